@@ -1,0 +1,135 @@
+//! Every warning, under clang's option name where clang has the warning, and the options that control them.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Ignored,
+    Warning,
+    Error,
+}
+
+/// What turns a warning on when no option names it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Error,
+    On,
+    /// On, and a use of an extension to the language.
+    Extension,
+    Pedantic,
+    Off,
+}
+
+macro_rules! warnings {
+    ($($variant:ident = $name:literal, $start:ident, [$($group:literal),*];)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Warning { $($variant),* }
+
+        /// Each warning with its name, its default and the groups that include it.
+        const TABLE: &[(Warning, &str, Start, &[&str])] = &[$((Warning::$variant, $name, Start::$start, &[$($group),*])),*];
+    };
+}
+
+warnings! {
+    // The command line and the preprocessor.
+    MacroRedefined = "macro-redefined", Extension, [];
+    UnknownPragmas = "unknown-pragmas", Off, ["all", "most"];
+    UnknownWarningOption = "unknown-warning-option", On, [];
+
+    // Builtins and extensions.
+    ExtensionPragma = "extension-pragma", Off, [];
+
+    // The language.
+    ImplicitInt = "implicit-int", Error, ["all", "most"];
+    Pedantic = "pedantic", Pedantic, [];
+}
+
+impl Warning {
+    /// The name after `-W`.
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].1
+    }
+
+    /// Every name that may follow `-W`, groups included.
+    pub fn option_names() -> impl Iterator<Item = &'static str> {
+        TABLE.iter().flat_map(|(_, name, _, groups)| std::iter::once(name).chain(*groups)).copied()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Setting {
+    enabled: bool,
+    /// `None` follows `-Werror`.
+    is_error: Option<bool>,
+}
+
+/// The level of each warning. `#pragma clang diagnostic push` clones it.
+#[derive(Clone)]
+pub struct WarningLevels {
+    settings: [Setting; TABLE.len()],
+    /// `-w`.
+    pub silent: bool,
+    /// `-Werror`.
+    pub all_errors: bool,
+}
+
+impl Default for WarningLevels {
+    fn default() -> Self {
+        let settings = std::array::from_fn(|index| {
+            let start = TABLE[index].2;
+            let enabled = !matches!(start, Start::Off | Start::Pedantic);
+            Setting { enabled, is_error: (start == Start::Error).then_some(true) }
+        });
+        Self { settings, silent: false, all_errors: false }
+    }
+}
+
+impl WarningLevels {
+    #[inline]
+    pub fn level(&self, warning: Warning) -> Level {
+        let Setting { enabled, is_error } = self.settings[warning as usize];
+        let is_error = is_error.unwrap_or(self.all_errors);
+        // `-w` silences everything but what is an error by default.
+        let silenced = self.silent && !(is_error && TABLE[warning as usize].2 == Start::Error);
+        match (enabled && !silenced, is_error) {
+            (false, _) => Level::Ignored,
+            (true, false) => Level::Warning,
+            (true, true) => Level::Error,
+        }
+    }
+
+    /// Applies what follows `-W`, such as `all`, `no-shadow` or `error=shadow`. False if it names no warning.
+    pub fn apply(&mut self, option: &str) -> bool {
+        if let "error" | "no-error" = option {
+            self.all_errors = option == "error";
+            true
+        } else if let Some(name) = option.strip_prefix("error=") {
+            self.change(name, |setting| *setting = Setting { enabled: true, is_error: Some(true) })
+        } else if let Some(name) = option.strip_prefix("no-error=") {
+            self.change(name, |setting| setting.is_error = Some(false))
+        } else if let Some(name) = option.strip_prefix("no-") {
+            self.change(name, |setting| setting.enabled = false)
+        } else {
+            self.change(option, |setting| setting.enabled = true)
+        }
+    }
+
+    /// `-pedantic-errors`.
+    pub fn refuse_extensions(&mut self) {
+        for (setting, &(_, _, start, _)) in self.settings.iter_mut().zip(TABLE) {
+            if matches!(start, Start::Extension | Start::Pedantic) {
+                *setting = Setting { enabled: true, is_error: Some(true) };
+            }
+        }
+    }
+
+    fn change(&mut self, option: &str, edit: impl Fn(&mut Setting)) -> bool {
+        let mut known = false;
+        for (setting, &(_, name, start, groups)) in self.settings.iter_mut().zip(TABLE) {
+            let pedantic = option == "pedantic" && start == Start::Pedantic;
+            if name == option || groups.contains(&option) || option == "everything" || pedantic {
+                edit(setting);
+                known = true;
+            }
+        }
+        known
+    }
+}
