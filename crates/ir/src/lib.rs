@@ -1,0 +1,26 @@
+//! oxcl's intermediate representation: typed SSA with address spaces, vectors and unexpanded builtins.
+//!
+//! A [`Module`] owns interned [`Types`] and [`Constants`], globals and functions. A function's [`Body`] is a graph
+//! of blocks, which may be irreducible. Everything is named by a 32-bit id.
+//!
+//! Internal to oxcl: only the `oxcl` crate has a stable API.
+
+mod body;
+mod builder;
+mod constant;
+mod inst;
+mod interner;
+mod module;
+mod types;
+
+pub use body::{Block, BlockData, Body, Case, Inst, LoopHint, Slot, SlotData, Terminator, Value, ValueKind};
+pub use builder::Builder;
+pub use constant::{Const, ConstKind, Constants};
+pub use inst::{Access, Align, BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Incoming, InstData, Op, UnaryOp};
+pub use module::{
+    ArgInfo, AsmId, FuncId, Function, FunctionFlags, Global, GlobalId, InlineAsm, Kernel, Linkage, Module, Param,
+    ParamFlags, VecTypeHint,
+};
+pub use oxcl_base::intrinsic::{Effect, Group, GroupMode, Rounding, memory};
+pub use oxcl_base::{AddressSpace, Intrinsic};
+pub use types::{AccessMode, Image, ImageDim, StructData, StructId, Type, TypeKind, Types};
