@@ -11,6 +11,7 @@ mod constant;
 mod inst;
 mod interner;
 mod module;
+mod reach;
 mod types;
 
 pub use body::{Block, BlockData, Body, Case, Inst, LoopHint, Slot, SlotData, Terminator, Value, ValueKind};
@@ -23,4 +24,5 @@ pub use module::{
 };
 pub use oxcl_base::intrinsic::{Effect, Group, GroupMode, Rounding, memory};
 pub use oxcl_base::{AddressSpace, Intrinsic};
+pub use reach::{Reach, Uses};
 pub use types::{AccessMode, Image, ImageDim, StructData, StructId, Type, TypeKind, Types};
