@@ -30,6 +30,23 @@ macro_rules! warnings {
 
 warnings! {
     // The command line and the preprocessor.
+    BuiltinMacroRedefined = "builtin-macro-redefined", Extension, [];
+    C23Extensions = "c23-extensions", Extension, ["c2x-extensions"];
+    C99Extensions = "c99-extensions", Extension, [];
+    ExtraTokens = "extra-tokens", Extension, ["endif-labels"];
+    IgnoredPragmas = "ignored-pragmas", On, ["pragmas"];
+    IncludeNextOutsideHeader = "include-next-outside-header", On, [];
+    InvalidPpToken = "invalid-pp-token", Extension, [];
+    Multichar = "multichar", On, ["all", "most"];
+    NullCharacter = "null-character", On, [];
+    PragmaMessages = "#pragma-messages", On, [];
+    PragmaOnceOutsideHeader = "pragma-once-outside-header", On, [];
+    Trigraphs = "trigraphs", On, ["all", "most"];
+    Undef = "undef", Off, [];
+    UnicodeWhitespace = "unicode-whitespace", Extension, [];
+    UnknownEscapeSequence = "unknown-escape-sequence", Extension, [];
+    UnusedCommandLineArgument = "unused-command-line-argument", On, [];
+    WarningDirective = "#warnings", On, ["cpp"];
     MacroRedefined = "macro-redefined", Extension, [];
     UnknownPragmas = "unknown-pragmas", Off, ["all", "most"];
     UnknownWarningOption = "unknown-warning-option", On, [];
