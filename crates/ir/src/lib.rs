@@ -7,15 +7,19 @@
 
 mod body;
 mod builder;
+mod cfg;
 mod constant;
 mod inst;
 mod interner;
 mod module;
 mod reach;
+mod text;
 mod types;
+mod verify;
 
 pub use body::{Block, BlockData, Body, Case, Inst, LoopHint, Slot, SlotData, Terminator, Value, ValueKind};
 pub use builder::Builder;
+pub use cfg::{Cfg, Dominators};
 pub use constant::{Const, ConstKind, Constants};
 pub use inst::{Access, Align, BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Incoming, InstData, Op, UnaryOp};
 pub use module::{
@@ -25,4 +29,6 @@ pub use module::{
 pub use oxcl_base::intrinsic::{Effect, Group, GroupMode, Rounding, memory};
 pub use oxcl_base::{AddressSpace, Intrinsic};
 pub use reach::{Reach, Uses};
+pub use text::print;
 pub use types::{AccessMode, Image, ImageDim, StructData, StructId, Type, TypeKind, Types};
+pub use verify::{VerifyError, verify, verify_body};
