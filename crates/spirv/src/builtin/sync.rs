@@ -1,0 +1,209 @@
+//! Barriers, fences and atomics.
+//!
+//! OpenCL C's orders, scopes and fence flags are numbered unlike SPIR-V's, and may be variables. A constant is
+//! translated here; a variable at run time, by shifting a table that is packed into one word.
+
+use oxcl_base::Version;
+use oxcl_ir::{AddressSpace, Intrinsic, Type, Value, memory};
+use spirv::{Capability, MemorySemantics as Semantics, Op, Scope};
+
+use crate::{function::FunctionWriter, section::Id};
+
+/// An `i32` that may be known already.
+#[derive(Clone, Copy)]
+enum Word {
+    Known(u32),
+    Computed(Id),
+}
+
+/// Which halves of an order an operation can have: SPIR-V refuses a load that releases or a store that acquires.
+#[derive(Clone, Copy)]
+enum Direction {
+    Load,
+    Store,
+    Both,
+}
+
+impl FunctionWriter<'_, '_> {
+    fn word(&mut self, value: Value) -> Word {
+        self.bits(value).map_or_else(|| Word::Computed(self.id(value)), |bits| Word::Known(bits as u32))
+    }
+
+    fn word_id(&mut self, word: Word) -> Id {
+        match word {
+            Word::Known(value) => self.writer.u32(value),
+            Word::Computed(id) => id,
+        }
+    }
+
+    fn apply(&mut self, op: Op, fold: fn(u32, u32) -> u32, lhs: Word, rhs: Word) -> Word {
+        if let (Word::Known(lhs), Word::Known(rhs)) = (lhs, rhs) {
+            return Word::Known(fold(lhs, rhs));
+        }
+        let operands = [self.word_id(lhs), self.word_id(rhs)];
+        Word::Computed(self.emit(op, Type::I32, &operands))
+    }
+
+    fn mask(&mut self, word: Word, mask: u32) -> Word {
+        self.apply(Op::BitwiseAnd, |a, b| a & b, word, Word::Known(mask))
+    }
+
+    fn times(&mut self, word: Word, factor: u32) -> Word {
+        self.apply(Op::IMul, u32::wrapping_mul, word, Word::Known(factor))
+    }
+
+    fn either(&mut self, lhs: Word, rhs: Word) -> Word {
+        self.apply(Op::BitwiseOr, |a, b| a | b, lhs, rhs)
+    }
+
+    /// The value that `table` pairs with `key`. Keys are below 6 and values below 32.
+    fn look_up(&mut self, table: &[(u32, u32)], key: Word) -> Word {
+        let packed = table.iter().fold(0, |packed, &(key, value)| packed | value << (5 * key));
+        let shift = self.times(key, 5);
+        let entry = self.apply(Op::ShiftRightLogical, u32::wrapping_shr, Word::Known(packed), shift);
+        self.mask(entry, 31)
+    }
+
+    pub(super) fn memory_scope(&mut self, scope: Value) -> Id {
+        let table = [
+            (memory::WORK_ITEM, Scope::Invocation as u32),
+            (memory::SUB_GROUP, Scope::Subgroup as u32),
+            (memory::WORK_GROUP, Scope::Workgroup as u32),
+            (memory::DEVICE, Scope::Device as u32),
+            (memory::ALL_DEVICES, Scope::CrossDevice as u32),
+        ];
+        let scope = self.word(scope);
+        let scope = self.look_up(&table, scope);
+        self.word_id(scope)
+    }
+
+    fn order(&mut self, order: Word, direction: Direction) -> Word {
+        let (acquire, release, both) = match direction {
+            Direction::Load => (Semantics::ACQUIRE, Semantics::RELAXED, Semantics::ACQUIRE),
+            Direction::Store => (Semantics::RELAXED, Semantics::RELEASE, Semantics::RELEASE),
+            Direction::Both => (Semantics::ACQUIRE, Semantics::RELEASE, Semantics::ACQUIRE_RELEASE),
+        };
+        let table = [
+            (memory::ACQUIRE, acquire.bits()),
+            (memory::RELEASE, release.bits()),
+            (memory::ACQ_REL, both.bits()),
+            (memory::SEQ_CST, Semantics::SEQUENTIALLY_CONSISTENT.bits()),
+        ];
+        self.look_up(&table, order)
+    }
+
+    /// An OpenCL 1.x environment takes only sequentially consistent barriers and fences, and a 3.0 one need not.
+    fn fence_semantics(&mut self, flags: Value, order: Word) -> Id {
+        let is_legacy = self.writer.options.language.version < Version::V2_0;
+        let order = self.order(if is_legacy { Word::Known(memory::SEQ_CST) } else { order }, Direction::Both);
+        let flags = self.word(flags);
+        let buffers = self.mask(flags, memory::LOCAL_FENCE | memory::GLOBAL_FENCE);
+        let buffers = self.times(buffers, Semantics::WORKGROUP_MEMORY.bits() / memory::LOCAL_FENCE);
+        let images = self.mask(flags, memory::IMAGE_FENCE);
+        let images = self.times(images, Semantics::IMAGE_MEMORY.bits() / memory::IMAGE_FENCE);
+        let memories = self.either(buffers, images);
+        let semantics = self.either(order, memories);
+        self.word_id(semantics)
+    }
+
+    /// `get_fence`.
+    pub(super) fn fence_flags(&mut self, pointer: Value) -> Id {
+        let pointer = self.pointer_as(pointer, Type::I8, AddressSpace::Generic);
+        let semantics = self.emit(Op::GenericPtrMemSemantics, Type::I32, &[pointer]);
+        let shift = self.writer.u32(Semantics::WORKGROUP_MEMORY.bits().ilog2());
+        self.emit(Op::ShiftRightLogical, Type::I32, &[semantics, shift])
+    }
+
+    pub(super) fn barrier(&mut self, intrinsic: Intrinsic, args: &[Value]) -> Id {
+        let (op, execution, order) = match intrinsic {
+            Intrinsic::WorkGroupBarrierArrive => (Op::ControlBarrierArriveINTEL, Scope::Workgroup, memory::RELEASE),
+            Intrinsic::WorkGroupBarrierWait => (Op::ControlBarrierWaitINTEL, Scope::Workgroup, memory::ACQUIRE),
+            Intrinsic::SubGroupBarrier => (Op::ControlBarrier, Scope::Subgroup, memory::ACQ_REL),
+            _ => (Op::ControlBarrier, Scope::Workgroup, memory::ACQ_REL),
+        };
+        if op != Op::ControlBarrier {
+            self.writer.require(Capability::SplitBarrierINTEL);
+        }
+        let execution = self.writer.u32(execution as u32);
+        let operands = [execution, self.memory_scope(args[1]), self.fence_semantics(args[0], Word::Known(order))];
+        self.emit_void(op, &operands)
+    }
+
+    pub(super) fn fence(&mut self, args: &[Value]) -> Id {
+        let order = self.word(args[1]);
+        let operands = [self.memory_scope(args[2]), self.fence_semantics(args[0], order)];
+        self.emit_void(Op::MemoryBarrier, &operands)
+    }
+
+    fn atomic_semantics(&mut self, order: Value, direction: Direction, space: AddressSpace) -> Id {
+        let order = self.word(order);
+        let order = self.order(order, direction);
+        let memories = match (order, space) {
+            (Word::Known(0), _) => Semantics::RELAXED,
+            (_, AddressSpace::Global) => Semantics::CROSS_WORKGROUP_MEMORY,
+            (_, AddressSpace::Local) => Semantics::WORKGROUP_MEMORY,
+            _ => Semantics::CROSS_WORKGROUP_MEMORY | Semantics::WORKGROUP_MEMORY,
+        };
+        let semantics = self.either(order, Word::Known(memories.bits()));
+        self.word_id(semantics)
+    }
+
+    pub(super) fn atomic(&mut self, intrinsic: Intrinsic, result: Type, args: &[Value]) -> Id {
+        let ty = if intrinsic == Intrinsic::AtomicStore { self.type_of(args[1]) } else { result };
+        if ty == Type::I64 {
+            self.writer.require(Capability::Int64Atomics);
+        }
+        let space = self.pointee(self.type_of(args[0])).1;
+        let (pointer, scope) = (self.pointer_as(args[0], ty, space), self.memory_scope(args[args.len() - 1]));
+        match intrinsic {
+            Intrinsic::AtomicLoad => {
+                let semantics = self.atomic_semantics(args[1], Direction::Load, space);
+                self.emit(Op::AtomicLoad, ty, &[pointer, scope, semantics])
+            }
+            Intrinsic::AtomicStore => {
+                let operands =
+                    [pointer, scope, self.atomic_semantics(args[2], Direction::Store, space), self.id(args[1])];
+                self.emit_void(Op::AtomicStore, &operands)
+            }
+            Intrinsic::AtomicCompareExchange => {
+                let equal = self.atomic_semantics(args[3], Direction::Both, space);
+                let unequal = self.atomic_semantics(args[4], Direction::Load, space);
+                let operands = [pointer, scope, equal, unequal, self.id(args[2]), self.id(args[1])];
+                self.emit(Op::AtomicCompareExchange, ty, &operands)
+            }
+            _ => {
+                let (semantics, mut value) = (self.atomic_semantics(args[2], Direction::Both, space), self.id(args[1]));
+                if intrinsic == Intrinsic::AtomicSub && ty.is_float() {
+                    value = self.emit(Op::FNegate, ty, &[value]);
+                }
+                let op = self.update_opcode(intrinsic, ty);
+                self.emit(op, ty, &[pointer, scope, semantics, value])
+            }
+        }
+    }
+
+    fn update_opcode(&mut self, intrinsic: Intrinsic, ty: Type) -> Op {
+        let (add, min_max) = match ty {
+            Type::F16 => (Capability::AtomicFloat16AddEXT, Capability::AtomicFloat16MinMaxEXT),
+            Type::F32 => (Capability::AtomicFloat32AddEXT, Capability::AtomicFloat32MinMaxEXT),
+            _ => (Capability::AtomicFloat64AddEXT, Capability::AtomicFloat64MinMaxEXT),
+        };
+        let (op, capability) = match intrinsic {
+            Intrinsic::AtomicAdd | Intrinsic::AtomicSub if ty.is_float() => (Op::AtomicFAddEXT, Some(add)),
+            Intrinsic::AtomicFmin => (Op::AtomicFMinEXT, Some(min_max)),
+            Intrinsic::AtomicFmax => (Op::AtomicFMaxEXT, Some(min_max)),
+            Intrinsic::AtomicAdd => (Op::AtomicIAdd, None),
+            Intrinsic::AtomicSub => (Op::AtomicISub, None),
+            Intrinsic::AtomicAnd => (Op::AtomicAnd, None),
+            Intrinsic::AtomicOr => (Op::AtomicOr, None),
+            Intrinsic::AtomicXor => (Op::AtomicXor, None),
+            Intrinsic::AtomicSMin => (Op::AtomicSMin, None),
+            Intrinsic::AtomicUMin => (Op::AtomicUMin, None),
+            Intrinsic::AtomicSMax => (Op::AtomicSMax, None),
+            Intrinsic::AtomicUMax => (Op::AtomicUMax, None),
+            _ => (Op::AtomicExchange, None),
+        };
+        capability.into_iter().for_each(|capability| self.writer.require(capability));
+        op
+    }
+}
