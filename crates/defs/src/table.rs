@@ -4,7 +4,7 @@
 //! other tuples. Equal tuples are stored once, so the hundred names that take `(gentype x)` share one list of
 //! signatures. Nothing holds a pointer: a table in the executable needs no relocation and no start-up work.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use crate::Entry;
 
@@ -16,14 +16,51 @@ pub(crate) const FREE: Id = Id::MAX;
 
 #[derive(Clone, Debug)]
 pub struct Table {
-    /// String `i` is `text[text_bounds[i]..text_bounds[i + 1]]`.
     pub(crate) text: Cow<'static, str>,
-    pub(crate) text_bounds: Cow<'static, [u32]>,
-    /// Tuple `i` is `items[item_bounds[i]..item_bounds[i + 1]]`.
+    pub(crate) strings: Bounds,
     pub(crate) items: Cow<'static, [Id]>,
-    pub(crate) item_bounds: Cow<'static, [u32]>,
+    pub(crate) tuples: Bounds,
     /// Open addressing over a power of two of slots, each `FREE` or a tuple `(name, run...)`.
     pub(crate) slots: Cow<'static, [Id]>,
+}
+
+/// Where each string lies in the text, or each tuple in the items: ascending offsets, in 16 bits each.
+#[derive(Clone, Debug)]
+pub(crate) struct Bounds {
+    low_halves: Cow<'static, [u16]>,
+    /// For each further 65,536, the index of the first offset that reaches it.
+    carries: Cow<'static, [u16]>,
+}
+
+impl Bounds {
+    const fn from_static([low_halves, carries]: [&'static [u16]; 2]) -> Self {
+        Self { low_halves: Cow::Borrowed(low_halves), carries: Cow::Borrowed(carries) }
+    }
+
+    #[inline]
+    fn range(&self, id: Id) -> Range<usize> {
+        let offset = |index: Id| {
+            self.carries.partition_point(|&carry| carry <= index) << 16
+                | usize::from(self.low_halves[usize::from(index)])
+        };
+        offset(id)..offset(id + 1)
+    }
+
+    pub fn ids(&self) -> Range<Id> {
+        0..(self.low_halves.len() - 1) as Id
+    }
+
+    /// Adds a range up to `end`, unless there is no number left for it.
+    pub fn push(&mut self, end: usize) -> Option<Id> {
+        let index = Id::try_from(self.low_halves.len()).ok()?;
+        self.carries.to_mut().resize(end >> 16, index);
+        self.low_halves.to_mut().push(end as u16);
+        Some(index - 1)
+    }
+
+    fn parts(&self) -> [&[u16]; 2] {
+        [&self.low_halves, &self.carries]
+    }
 }
 
 /// FNV-1a, because the machine that builds a table and the one that reads it must agree.
@@ -35,34 +72,36 @@ pub(crate) fn first_slot(name: &[u8], slots: usize) -> usize {
 
 impl Table {
     /// A table with no names.
-    pub const EMPTY: Table = Table::from_static("", &[0], &[], &[0], &[FREE]);
+    pub const EMPTY: Table = Table::from_static("", [&[0], &[]], &[], [&[0], &[]], &[FREE]);
 
     /// What the text of [`Table::to_rust`] calls.
     pub const fn from_static(
         text: &'static str,
-        text_bounds: &'static [u32],
+        strings: [&'static [u16]; 2],
         items: &'static [u16],
-        item_bounds: &'static [u32],
+        tuples: [&'static [u16]; 2],
         slots: &'static [u16],
     ) -> Self {
         Self {
             text: Cow::Borrowed(text),
-            text_bounds: Cow::Borrowed(text_bounds),
+            strings: Bounds::from_static(strings),
             items: Cow::Borrowed(items),
-            item_bounds: Cow::Borrowed(item_bounds),
+            tuples: Bounds::from_static(tuples),
             slots: Cow::Borrowed(slots),
         }
     }
 
     /// A constant Rust expression for this table.
     pub fn to_rust(&self) -> String {
-        let Self { text, text_bounds, items, item_bounds, slots } = self;
-        format!("Table::from_static({text:?}, &{text_bounds:?}, &{items:?}, &{item_bounds:?}, &{slots:?})")
+        let Self { text, items, slots, .. } = self;
+        let [strings, tuples] =
+            [&self.strings, &self.tuples].map(Bounds::parts).map(|[a, b]| format!("[&{a:?}, &{b:?}]"));
+        format!("Table::from_static({text:?}, {strings}, &{items:?}, {tuples}, &{slots:?})")
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        let Self { text, text_bounds, items, item_bounds, slots } = self;
-        text.len() + 4 * (text_bounds.len() + item_bounds.len()) + 2 * (items.len() + slots.len())
+        let arrays = [self.strings.parts(), self.tuples.parts(), [&self.items, &self.slots]];
+        self.text.len() + arrays.into_iter().flatten().map(size_of_val).sum::<usize>()
     }
 
     /// Everything called `name`, whether or not a given compilation has it.
@@ -86,14 +125,12 @@ impl Table {
 
     #[inline]
     pub(crate) fn string(&self, id: Id) -> &str {
-        let id = usize::from(id);
-        &self.text[self.text_bounds[id] as usize..self.text_bounds[id + 1] as usize]
+        &self.text[self.strings.range(id)]
     }
 
     #[inline]
     pub(crate) fn tuple(&self, id: Id) -> &[Id] {
-        let id = usize::from(id);
-        &self.items[self.item_bounds[id] as usize..self.item_bounds[id + 1] as usize]
+        &self.items[self.tuples.range(id)]
     }
 }
 

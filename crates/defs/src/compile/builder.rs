@@ -22,9 +22,8 @@ pub struct Full;
 impl Builder {
     pub fn new(table: Table) -> Self {
         // Definitions are compared by their numbers, so what the table holds must keep the number that it has.
-        let ids = |bounds: &[u32]| 0..(bounds.len() - 1) as Id;
-        let strings = ids(&table.text_bounds).map(|id| (table.string(id).into(), id)).collect();
-        let tuples = ids(&table.item_bounds).map(|id| (table.tuple(id).into(), id)).collect();
+        let strings = table.strings.ids().map(|id| (table.string(id).into(), id)).collect();
+        let tuples = table.tuples.ids().map(|id| (table.tuple(id).into(), id)).collect();
         let entries = table.slots.iter().filter(|&&id| id != FREE).map(|&id| table.tuple(id));
         let runs = entries.map(|entry| (entry[0], entry[1..].to_vec())).collect();
         Self { table, strings, tuples, runs }
@@ -34,9 +33,8 @@ impl Builder {
         if let Some(&id) = self.strings.get(text) {
             return Ok(id);
         }
-        let id = next_id(self.strings.len())?;
         self.table.text.to_mut().push_str(text);
-        self.table.text_bounds.to_mut().push(u32::try_from(self.table.text.len()).map_err(|_| Full)?);
+        let id = self.table.strings.push(self.table.text.len()).ok_or(Full)?;
         self.strings.insert(text.into(), id);
         Ok(id)
     }
@@ -45,9 +43,8 @@ impl Builder {
         if let Some(&id) = self.tuples.get(items) {
             return Ok(id);
         }
-        let id = next_id(self.tuples.len())?;
         self.table.items.to_mut().extend(items);
-        self.table.item_bounds.to_mut().push(u32::try_from(self.table.items.len()).map_err(|_| Full)?);
+        let id = self.table.tuples.push(self.table.items.len()).ok_or(Full)?;
         self.tuples.insert(items.into(), id);
         Ok(id)
     }
@@ -101,7 +98,7 @@ impl Builder {
         let mut entries: Vec<_> = std::mem::take(&mut self.runs).into_iter().collect();
         entries.sort_unstable();
         // Most look-ups miss, and with so many free slots most misses end at the first.
-        let mut slots = vec![FREE; (3 * entries.len() + 1).next_power_of_two()];
+        let mut slots = vec![FREE; (2 * entries.len() + 1).next_power_of_two()];
         for (name, mut tuple) in entries {
             tuple.insert(0, name);
             let mut slot = first_slot(self.table.string(name).as_bytes(), slots.len());
@@ -113,8 +110,4 @@ impl Builder {
         self.table.slots = slots.into();
         Ok(self.table)
     }
-}
-
-fn next_id(count: usize) -> Result<Id, Full> {
-    Id::try_from(count).ok().filter(|&id| id != FREE).ok_or(Full)
 }
