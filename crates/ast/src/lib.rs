@@ -8,6 +8,7 @@
 
 mod data;
 mod decl;
+mod dump;
 mod expr;
 mod layout;
 mod print;
@@ -21,6 +22,7 @@ use std::ops::{Index, IndexMut};
 
 pub use data::*;
 pub use decl::*;
+pub use dump::dump;
 pub use expr::*;
 use oxcl_base::{Arena, List, Pool, Target};
 pub use qual_type::*;

@@ -13,6 +13,7 @@ mod source;
 mod span;
 mod spelling;
 mod target;
+mod target_abi;
 mod warning;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Note, Severity};

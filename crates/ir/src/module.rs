@@ -118,6 +118,12 @@ bitflags! {
         const NO_RETURN = 1 << 6;
         /// Its source forbids contraction, by `#pragma OPENCL FP_CONTRACT OFF` or `-ffp-contract=off`.
         const NO_CONTRACT = 1 << 7;
+        /// A definition in another module replaces this one.
+        const WEAK = 1 << 8;
+        /// `__attribute__((optnone))`.
+        const NO_OPTIMIZE = 1 << 9;
+        /// `__attribute__((noduplicate))`.
+        const NO_DUPLICATE = 1 << 10;
     }
 }
 

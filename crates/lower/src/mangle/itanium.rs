@@ -1,0 +1,160 @@
+//! Itanium C++ ABI, "External Names". OpenCL's types and address spaces are vendor extensions.
+
+use std::fmt::Write;
+
+use oxcl_ast::{Function, Linkage, QualType, Qualifiers, Scalar, Signature, TypeKind, Types, Unit};
+use oxcl_base::{AddressSpace, Arch, Session};
+use rustc_hash::FxHashMap;
+
+use super::{image_name, opaque_name, tag_name};
+
+pub(super) fn function(session: &Session, unit: &Unit, function: &Function) -> String {
+    let mut mangler = Mangler { session, types: &unit.types, out: "_Z".to_owned(), seen: FxHashMap::default() };
+    mangler.name(function);
+    if let Some(signature) = unit.types.signature(function.ty) {
+        mangler.parameters(signature);
+    }
+    mangler.out
+}
+
+/// A component that a later one may refer back to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Component {
+    /// Canonical.
+    Type(QualType),
+}
+
+struct Mangler<'a> {
+    session: &'a Session,
+    types: &'a Types,
+    out: String,
+    /// Numbered in the order in which they end.
+    seen: FxHashMap<Component, usize>,
+}
+
+impl Mangler<'_> {
+    fn name(&mut self, function: &Function) {
+        if function.linkage == Linkage::Internal && function.body.is_some() {
+            self.out.push('L');
+        }
+        self.source_name(&self.session.names.text(function.name));
+    }
+
+    fn source_name(&mut self, name: &str) {
+        _ = write!(self.out, "{}{name}", name.len());
+    }
+
+    fn parameters(&mut self, signature: Signature) {
+        let params = self.types.list(signature.params);
+        params.iter().for_each(|&param| self.ty(param.unqualified()));
+        match (signature.variadic, params.is_empty()) {
+            (true, _) => self.out.push('z'),
+            (false, true) => self.out.push('v'),
+            (false, false) => {}
+        }
+    }
+
+    /// Writes `S_`, `S0_` and so on for a component that has been written, and otherwise the component itself.
+    fn substitutable(&mut self, component: Component, write: impl FnOnce(&mut Self)) {
+        let Some(&index) = self.seen.get(&component) else {
+            write(self);
+            self.seen.insert(component, self.seen.len());
+            return;
+        };
+        self.out.push('S');
+        if let Some(number) = index.checked_sub(1) {
+            let digit = |place| char::from_digit((number / 36_usize.pow(place) % 36) as u32, 36);
+            self.out.extend((0..=number.max(1).ilog(36)).rev().filter_map(digit).map(|it| it.to_ascii_uppercase()));
+        }
+        self.out.push('_');
+    }
+
+    fn ty(&mut self, ty: QualType) {
+        let ty = self.types.canonical(ty);
+        let is_qualified = ty.qualifiers() != Qualifiers::NONE;
+        match self.types.kind(ty) {
+            TypeKind::Void | TypeKind::Error if !is_qualified => self.out.push('v'),
+            TypeKind::Scalar(scalar) if !is_qualified => self.out.push_str(builtin_type(scalar)),
+            // The qualifiers of an array are written on its elements.
+            TypeKind::Array(..) => self.substitutable(Component::Type(ty), |this| this.compound(ty)),
+            _ if is_qualified => self.substitutable(Component::Type(ty), |this| {
+                this.qualifiers(ty.qualifiers());
+                this.ty(ty.unqualified());
+            }),
+            _ => self.substitutable(Component::Type(ty), |this| this.compound(ty)),
+        }
+    }
+
+    fn qualifiers(&mut self, qualifiers: Qualifiers) {
+        if let Some(space) = qualifiers.space().and_then(|space| self.space_name(space)) {
+            self.out.push('U');
+            self.source_name(&space);
+        }
+        let letters = [(Qualifiers::RESTRICT, 'r'), (Qualifiers::VOLATILE, 'V'), (Qualifiers::CONST, 'K')];
+        self.out.extend(letters.iter().filter(|it| qualifiers.includes(it.0)).map(|it| it.1));
+    }
+
+    fn space_name(&self, space: AddressSpace) -> Option<String> {
+        let target = &self.session.options.target;
+        match (target.arch, space, target.space_number(space)) {
+            (_, AddressSpace::Numbered(_), number @ 1..) | (Arch::R600, _, number) => Some(format!("AS{number}")),
+            (_, AddressSpace::Numbered(_), 0) => None,
+            // On a CPU the spaces are all one, and overloads are told apart by the language's names for them.
+            (Arch::X86 | Arch::Aarch64, ..) => Some(format!("CL{space}")),
+            (_, _, 0) => None,
+            (_, _, number) => Some(format!("AS{number}")),
+        }
+    }
+
+    fn compound(&mut self, ty: QualType) {
+        let names = &self.session.names;
+        match self.types.kind(ty) {
+            TypeKind::Void | TypeKind::Error | TypeKind::Scalar(_) => self.ty(ty),
+            TypeKind::Vector(element, len) => _ = write!(self.out, "Dv{len}_{}", builtin_type(element)),
+            TypeKind::Pointer(pointee) => self.prefixed("P", pointee),
+            TypeKind::Array(element, len) => {
+                let len = len.map(|len| len.to_string()).unwrap_or_default();
+                self.prefixed(&format!("A{len}_"), element.qualified(ty.qualifiers()));
+            }
+            TypeKind::Function(signature) => {
+                self.prefixed("F", signature.result);
+                self.parameters(signature);
+                self.out.push('E');
+            }
+            TypeKind::Record(_) | TypeKind::Enum(_) => match tag_name(self.types, ty) {
+                name if name.is_empty() => self.source_name(&format!("$_{}", ty.index())),
+                name => self.source_name(&names.text(name)),
+            },
+            TypeKind::Atomic(value) => self.prefixed("U7_Atomic", value),
+            TypeKind::Block(function) => self.prefixed("U13block_pointer", function),
+            TypeKind::Image(image) => self.source_name(&image_name(image)),
+            TypeKind::Opaque(opaque) => self.source_name(&opaque_name(opaque, names)),
+            TypeKind::Pipe(..) => self.source_name("ocl_pipe"),
+        }
+    }
+
+    fn prefixed(&mut self, prefix: &str, ty: QualType) {
+        self.out.push_str(prefix);
+        self.ty(ty);
+    }
+}
+
+fn builtin_type(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "b",
+        Scalar::Char => "c",
+        Scalar::SChar => "a",
+        Scalar::UChar => "h",
+        Scalar::Short => "s",
+        Scalar::UShort => "t",
+        Scalar::Int => "i",
+        Scalar::UInt => "j",
+        Scalar::Long => "l",
+        Scalar::ULong => "m",
+        Scalar::LongLong => "x",
+        Scalar::ULongLong => "y",
+        Scalar::Half => "Dh",
+        Scalar::Float => "f",
+        Scalar::Double => "d",
+    }
+}

@@ -1,0 +1,46 @@
+//! The symbols of functions. Overloads are told apart as clang tells them apart, so that libraries can be shared.
+
+mod itanium;
+
+use oxcl_ast::{Access, FunctionFlags, FunctionId, Image, Opaque, QualType, TypeKind, Types, Unit};
+use oxcl_base::{Name, Names, Session};
+
+pub(crate) fn symbol(session: &Session, unit: &Unit, id: FunctionId) -> String {
+    let function = &unit[id];
+    match function.symbol {
+        Some(label) => session.names.text(label).into_owned(),
+        None if !function.flags.contains(FunctionFlags::OVERLOADABLE) => session.names.text(function.name).into_owned(),
+        None => itanium::function(session, unit, function),
+    }
+}
+
+/// The name by which a record or an enumeration is linked: its tag, or else its first typedef.
+fn tag_name(types: &Types, ty: QualType) -> Name {
+    let (name, typedef_name) = match types.kind(ty) {
+        TypeKind::Record(id) => (types[id].name, types[id].typedef_name),
+        TypeKind::Enum(id) => (types[id].name, types[id].typedef_name),
+        _ => return Name::EMPTY,
+    };
+    if name.is_empty() { typedef_name } else { name }
+}
+
+/// Such as `ocl_image2d_ro`.
+fn image_name(image: Image) -> String {
+    let access = match image.access {
+        Access::ReadOnly => "ro",
+        Access::WriteOnly => "wo",
+        Access::ReadWrite => "rw",
+    };
+    format!("ocl_{}_{access}", image.type_name().trim_end_matches("_t"))
+}
+
+fn opaque_name(opaque: Opaque, names: &Names) -> String {
+    match opaque {
+        Opaque::Sampler => "ocl_sampler".to_owned(),
+        Opaque::Event => "ocl_event".to_owned(),
+        Opaque::ClkEvent => "ocl_clkevent".to_owned(),
+        Opaque::Queue => "ocl_queue".to_owned(),
+        Opaque::ReserveId => "ocl_reserveid".to_owned(),
+        Opaque::Vendor(name) => format!("ocl_{}", names.text(name)),
+    }
+}
