@@ -68,6 +68,12 @@ pub enum Operand {
     Constant(u16),
     /// This number, in the result's type.
     SplatConstant(u16),
+    /// That argument, which must be a constant expression.
+    Immediate(u16),
+    /// A `bool`: 0 or 1.
+    Truth(u16),
+    /// Any value of the result's type.
+    Undefined,
 }
 
 impl Operand {
@@ -79,12 +85,24 @@ impl Operand {
             Self::Negative(index) => [3, index],
             Self::Constant(value) => [4, value],
             Self::SplatConstant(value) => [5, value],
+            Self::Immediate(index) => [6, index],
+            Self::Truth(value) => [7, value],
+            Self::Undefined => [8, 0],
         }
     }
 
     fn decode(&[kind, value]: &[Id; 2]) -> Self {
-        let kinds = [Self::Argument, Self::Splat, Self::NotZero, Self::Negative, Self::Constant, Self::SplatConstant];
-        kinds[usize::from(kind)](value)
+        let kinds = [
+            Self::Argument,
+            Self::Splat,
+            Self::NotZero,
+            Self::Negative,
+            Self::Constant,
+            Self::SplatConstant,
+            Self::Immediate,
+            Self::Truth,
+        ];
+        kinds.get(usize::from(kind)).map_or(Self::Undefined, |make| make(value))
     }
 }
 

@@ -29,7 +29,7 @@ pub enum MeaningSyntax<'s> {
 }
 
 pub enum OperandSyntax<'s> {
-    Argument(Operand),
+    Fixed(Operand),
     Constant(fn(u16) -> Operand, Term<'s>, Span),
 }
 
@@ -73,7 +73,7 @@ impl<'s> Compiler<'s, '_> {
         }
         if self.cursor.at("llvm") {
             let tokens = self.cursor.balanced(&["(", ";", "if"]);
-            let name = Term::Joined(self.code(&tokens, &parameters)?);
+            let name = Term::Joined(tokens.into_iter().map(|token| self.pattern(token)).collect::<Result<_>>()?);
             return Ok(MeaningSyntax::Llvm(name, self.operands(&parameters)?));
         }
         let mut names = vec![self.term("an operation")?];
@@ -121,23 +121,31 @@ impl<'s> Compiler<'s, '_> {
         Ok(operands)
     }
 
-    /// `x`, `splat(x)`, `not_zero(x)`, `negative(x)`, `constant` or `splat(constant)`.
+    /// A parameter or a constant, alone or as in `splat(x)`.
     fn operand(&mut self, parameters: &[&str]) -> Result<OperandSyntax<'s>> {
         type Make = fn(u16) -> Operand;
+        if self.cursor.eat("undefined") {
+            return Ok(OperandSyntax::Fixed(Operand::Undefined));
+        }
         let is_adapted = self.cursor.peek_second().text == "(";
         let (of_argument, of_constant): (Make, Option<Make>) = match self.cursor.peek().text {
+            truth @ ("false" | "true") => {
+                self.cursor.next();
+                return Ok(OperandSyntax::Fixed(Operand::Truth((truth == "true").into())));
+            }
             _ if !is_adapted => (Operand::Argument, Some(Operand::Constant)),
             "splat" => (Operand::Splat, Some(Operand::SplatConstant)),
             "not_zero" => (Operand::NotZero, None),
             "negative" => (Operand::Negative, None),
-            _ => return Err(self.cursor.expected("'splat', 'not_zero' or 'negative'")),
+            "immediate" => (Operand::Immediate, None),
+            _ => return Err(self.cursor.expected("'splat', 'not_zero', 'negative' or 'immediate'")),
         };
         self.cursor.position += 2 * usize::from(is_adapted);
         let word = self.cursor.peek();
         let operand = match (parameters.iter().position(|&name| name == word.text), of_constant) {
             (Some(index), _) => {
                 self.cursor.next();
-                OperandSyntax::Argument(of_argument(index as u16))
+                OperandSyntax::Fixed(of_argument(index as u16))
             }
             (None, Some(make)) => OperandSyntax::Constant(make, self.term("an operand")?, word.span),
             (None, None) => return Err(unknown(word.span, "parameter", word.text, parameters)),
@@ -171,7 +179,7 @@ impl<'s> Compiler<'s, '_> {
         };
         for operand in operands {
             match operand {
-                OperandSyntax::Argument(operand) => tuple.extend(operand.encode()),
+                OperandSyntax::Fixed(operand) => tuple.extend(operand.encode()),
                 OperandSyntax::Constant(make, term, span) => {
                     let word = self.variables.value(term)?;
                     let named = CONSTANTS.iter().find(|(name, _)| *name == word).map(|&(_, value)| value as u16);

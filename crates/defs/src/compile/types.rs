@@ -7,7 +7,7 @@ use super::{
     Compiler, Result, error, error_with_help,
     lexer::Kind,
     unknown,
-    variable::{Step, Term},
+    variable::{RELATIONS, Step, Term},
 };
 use crate::{
     Access, Base, Image, Scalar, Type,
@@ -58,7 +58,7 @@ impl<'s> Compiler<'s, '_> {
         let mut words = vec![self.term("a type")?];
         loop {
             let (word, next) = (self.cursor.peek(), self.cursor.peek_second().text);
-            let is_relation = word.text.ends_with("_of") && next == "(" && !after_name.contains(&"(");
+            let is_relation = RELATIONS.iter().any(|(name, _)| *name == word.text);
             if word.kind != Kind::Word || word.text == "if" || (after_name.contains(&next) && !is_relation) {
                 break;
             }

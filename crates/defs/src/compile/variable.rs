@@ -47,7 +47,7 @@ pub enum Relation {
     Width,
 }
 
-const RELATIONS: [(&str, Relation); 4] = [
+pub const RELATIONS: [(&str, Relation); 4] = [
     ("signed_of", Relation::Signed),
     ("unsigned_of", Relation::Unsigned),
     ("element_of", Relation::Element),
