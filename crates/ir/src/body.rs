@@ -270,6 +270,23 @@ impl Body {
         visit_operands!(self, inst, visit, &mut)
     }
 
+    /// The phis with which `block` starts.
+    #[inline]
+    pub fn phis(&self, block: Block) -> &[Inst] {
+        let insts = &self.blocks[block].insts;
+        &insts[..insts.iter().take_while(|&&inst| matches!(self.insts[inst].op, Op::Phi { .. })).count()]
+    }
+
+    /// Drops the entries that a phi has for some blocks, and returns the rest.
+    pub fn retain_incoming(&mut self, phi: Inst, keep: impl Fn(Block) -> bool) -> &[Incoming] {
+        let Op::Phi { incoming } = &mut self.insts[phi].op else { return &[] };
+        if !self.incoming[*incoming].iter().all(|entry| keep(entry.block)) {
+            let kept: Vec<_> = self.incoming[*incoming].iter().copied().filter(|entry| keep(entry.block)).collect();
+            *incoming = self.incoming.add(kept);
+        }
+        &self.incoming[*incoming]
+    }
+
     /// One block for each edge, so a block may come more than once.
     #[inline]
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + '_ {

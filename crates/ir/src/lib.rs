@@ -9,9 +9,11 @@ mod body;
 mod builder;
 mod cfg;
 mod constant;
+mod eval;
 mod inst;
 mod interner;
 mod module;
+mod opt;
 mod reach;
 mod text;
 mod types;
@@ -26,6 +28,7 @@ pub use module::{
     ArgInfo, AsmId, FuncId, Function, FunctionFlags, Global, GlobalId, InlineAsm, Kernel, Linkage, Module, Param,
     ParamFlags, VecTypeHint,
 };
+pub use opt::optimize;
 pub use oxcl_base::intrinsic::{Effect, Group, GroupMode, Rounding, memory};
 pub use oxcl_base::{AddressSpace, Intrinsic};
 pub use reach::{Reach, Uses};
