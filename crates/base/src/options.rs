@@ -32,6 +32,26 @@ pub struct Language {
     pub cxx: bool,
 }
 
+impl Language {
+    /// Each value of `-cl-std`, which may also be written in lower case.
+    pub const NAMES: [(&str, Language); 10] = [
+        ("CL1.0", Self { version: Version::V1_0, cxx: false }),
+        ("CL1.1", Self { version: Version::V1_1, cxx: false }),
+        ("CL1.2", Self { version: Version::V1_2, cxx: false }),
+        ("CL2.0", Self { version: Version::V2_0, cxx: false }),
+        ("CL3.0", Self { version: Version::V3_0, cxx: false }),
+        ("CL3.1", Self { version: Version::V3_1, cxx: false }),
+        ("CLC++1.0", Self { version: Version::V2_0, cxx: true }),
+        ("CLC++2021", Self { version: Version::V3_0, cxx: true }),
+        ("CL", Self { version: Version::V1_0, cxx: false }),
+        ("CLC++", Self { version: Version::V2_0, cxx: true }),
+    ];
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, language)| language)
+    }
+}
+
 impl Default for Language {
     fn default() -> Self {
         Self { version: Version::V1_2, cxx: false }
@@ -59,6 +79,18 @@ pub struct MathOptions {
     pub unsafe_math: bool,
     pub finite_math_only: bool,
     pub fast_relaxed_math: bool,
+}
+
+impl MathOptions {
+    /// Adds what the options imply (OpenCL 3.0, "Optimization Options").
+    pub fn with_implications(mut self) -> Self {
+        self.finite_math_only |= self.fast_relaxed_math;
+        self.unsafe_math |= self.fast_relaxed_math;
+        self.no_signed_zeros |= self.unsafe_math;
+        self.mad_enable |= self.unsafe_math;
+        self.denorms_are_zero |= self.unsafe_math;
+        self
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +135,7 @@ impl Options {
     }
 
     /// Whether the language has something that 2.0 requires and 3.0 makes optional under `feature`.
+    #[inline]
     pub fn has_feature(&self, feature: &str) -> bool {
         match self.language.version {
             Version::V2_0 => true,

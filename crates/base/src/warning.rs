@@ -45,7 +45,6 @@ warnings! {
     Undef = "undef", Off, [];
     UnicodeWhitespace = "unicode-whitespace", Extension, [];
     UnknownEscapeSequence = "unknown-escape-sequence", Extension, [];
-    UnusedCommandLineArgument = "unused-command-line-argument", On, [];
     WarningDirective = "#warnings", On, ["cpp"];
     MacroRedefined = "macro-redefined", Extension, [];
     UnknownPragmas = "unknown-pragmas", Off, ["all", "most"];
@@ -63,6 +62,10 @@ impl Warning {
     /// The name after `-W`.
     pub fn name(self) -> &'static str {
         TABLE[self as usize].1
+    }
+
+    pub fn is_error_by_default(self) -> bool {
+        TABLE[self as usize].2 == Start::Error
     }
 
     /// Every name that may follow `-W`, groups included.
@@ -139,7 +142,7 @@ impl WarningLevels {
     }
 
     fn change(&mut self, option: &str, edit: impl Fn(&mut Setting)) -> bool {
-        let mut known = false;
+        let mut known = matches!(option, "all" | "extra" | "most");
         for (setting, &(_, name, start, groups)) in self.settings.iter_mut().zip(TABLE) {
             let pedantic = option == "pedantic" && start == Start::Pedantic;
             if name == option || groups.contains(&option) || option == "everything" || pedantic {

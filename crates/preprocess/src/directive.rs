@@ -189,11 +189,12 @@ impl Preprocessor<'_> {
 
     /// From within a directive, skips to the end of the directive that makes the text active again.
     fn skip_group(&mut self, session: &mut Session) {
-        let mut depth = 0u32;
+        let (mut depth, mut start) = (0u32, None);
         loop {
             self.end_directive();
-            if self.lexer.skip_to_directive().is_none() {
-                return;
+            let first = *start.get_or_insert(self.lexer.at);
+            if !self.lexer.skip_to_directive() {
+                return self.skipped.push(self.lexer.span(first, self.lexer.at));
             }
             let directive = match self.lexer.directive_word() {
                 Some(word) => Directive::named(word),
@@ -206,6 +207,8 @@ impl Preprocessor<'_> {
                 Some(Directive::If(_)) => depth += 1,
                 Some(Directive::Endif) if depth > 0 => depth -= 1,
                 Some(branch @ (Directive::Elif(_) | Directive::Else | Directive::Endif)) if depth == 0 => {
+                    self.skipped.push(self.lexer.span(first, self.lexer.at));
+                    start = None;
                     let word = self.lexer.next(session);
                     if self.continue_conditional(session, word, branch) {
                         return;

@@ -60,6 +60,11 @@ pub(crate) struct HeaderName {
     span: Span,
 }
 
+/// Whether this is one of clang's own headers, whose declarations oxcl has built in.
+pub fn is_default_header(name: &str) -> bool {
+    matches!(name, "opencl-c.h" | "opencl-c-base.h")
+}
+
 const MAIN: HeaderId = HeaderId::new(0);
 
 impl<'a> Includes<'a> {
@@ -215,11 +220,13 @@ impl Preprocessor<'_> {
 
     fn enter_if_needed(&mut self, session: &mut Session, header: &HeaderName, found: Option<Found>) {
         let Some((id, next_dir)) = found else {
-            // Clang's own headers declare what oxcl has built in.
-            if !matches!(&*header.name, "opencl-c.h" | "opencl-c-base.h") {
-                let error = Diagnostic::fatal(header.span, format!("'{}' file not found", header.name));
-                session.diagnostics.report(error).help("add the directory that holds it with -I");
-            }
+            let help = match is_default_header(&header.name) {
+                true if session.options.standard_types => return,
+                true => "oxcl has its declarations built in: pass -finclude-default-header",
+                false => "add the directory that holds it with -I",
+            };
+            let error = Diagnostic::fatal(header.span, format!("'{}' file not found", header.name));
+            session.diagnostics.report(error).help(help);
             return;
         };
         let Includes { files, headers, once, .. } = &self.includes;

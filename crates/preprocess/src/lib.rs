@@ -5,6 +5,7 @@
 //!
 //! Internal to oxcl: only the `oxcl` crate has a stable API.
 
+mod comments;
 mod condition;
 mod define;
 mod directive;
@@ -23,6 +24,7 @@ mod token;
 
 use std::{mem, path::PathBuf, sync::Arc};
 
+pub use include::is_default_header;
 use oxcl_base::{Diagnostic, Files, Name, Session, Span, WarningLevels};
 pub use token::{Token, TokenFlags, TokenKind};
 
@@ -96,6 +98,8 @@ pub struct Preprocessor<'a> {
     /// `-E` shows every pragma, not only the parser's.
     keeps_all_pragmas: bool,
     saved_warning_levels: Vec<WarningLevels>,
+    /// The text that conditionals left out.
+    skipped: Vec<Span>,
     /// `__COUNTER__`.
     counter: u32,
 }
@@ -123,6 +127,7 @@ impl<'a> Preprocessor<'a> {
             pragma_operator: session.names.intern(b"_Pragma"),
             keeps_all_pragmas: false,
             saved_warning_levels: Vec::new(),
+            skipped: Vec::new(),
             counter: 0,
         };
         preprocessor.apply_macro_options(session);

@@ -115,7 +115,8 @@ impl Preprocessor<'_> {
         let Some(name) = text.strip_prefix("-W") else {
             return malformed(session, option, "expected an option that starts with '-W'");
         };
-        if !prefixes.iter().all(|prefix| levels.apply(&format!("{prefix}{name}"))) {
+        // Clang has many warnings that oxcl lacks, and these are as good as ignored.
+        if !prefixes.iter().all(|prefix| levels.apply(&format!("{prefix}{name}"))) && prefixes != ["no-"] {
             let message = format!("unknown warning option '{text}'");
             session.diagnostics.warn(Warning::UnknownWarningOption, option.span(), message);
         }

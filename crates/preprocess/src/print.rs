@@ -53,10 +53,11 @@ impl Preprocessor<'_> {
     /// A `#define` for each macro that is defined at the end of the input, sorted by name.
     pub fn print_macros(&mut self, session: &mut Session) -> Vec<u8> {
         self.for_each_token(session, |_, _| {});
-        let mut names = self.environment.library_macro_names();
-        predefined::for_each(&session.options, |name, _| names.push(name));
+        let mut names = Vec::new();
+        let mut add = |name: &str| names.push(session.names.intern(name.as_bytes()));
+        self.environment.library_macro_names().into_iter().for_each(&mut add);
+        predefined::names(&session.options, add);
         for name in names {
-            let name = session.names.intern(name.as_bytes());
             self.binding(session, name);
         }
         let mut lines: Vec<_> = self.macros.defined().map(|it| self.definition_text(session, it)).collect();

@@ -10,8 +10,8 @@ use crate::{
 };
 
 impl Lexer {
-    /// From the end of a line, moves past the `#` of the next directive and returns its offset.
-    pub fn skip_to_directive(&mut self) -> Option<usize> {
+    /// From the end of a line, moves past the `#` of the next directive. False if there is none.
+    pub fn skip_to_directive(&mut self) -> bool {
         self.in_directive = false;
         let is_plain = *self.has_plain_directives.get_or_insert_with(|| has_plain_directives(&self.text));
         loop {
@@ -19,23 +19,24 @@ impl Lexer {
                 self.at = self.next_line_of_interest();
             }
             self.skip_trivia(None);
-            let (first, after) = self.scanner().next(self.at)?;
+            let Some((first, after)) = self.scanner().next(self.at) else { return false };
             if first == b'#' && !matches!(self.text.get(after), Some(b'#' | b'\\' | b'?')) {
-                return Some(self.enter_directive(after));
+                self.enter_directive(after);
+                return true;
             }
             if let b'#' | b'%' = first {
                 let scanned = self.scanner().token(self.at);
                 if scanned.kind == TokenKind::Hash {
-                    return Some(self.enter_directive(scanned.end));
+                    self.enter_directive(scanned.end);
+                    return true;
                 }
             }
             self.skip_line();
         }
     }
 
-    fn enter_directive(&mut self, after_hash: usize) -> usize {
-        (self.in_directive, self.spacing) = (true, TokenFlags::empty());
-        std::mem::replace(&mut self.at, after_hash)
+    fn enter_directive(&mut self, after_hash: usize) {
+        (self.at, self.in_directive, self.spacing) = (after_hash, true, TokenFlags::empty());
     }
 
     fn next_line_of_interest(&self) -> usize {

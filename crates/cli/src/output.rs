@@ -1,0 +1,51 @@
+//! Writing outputs so that a file is either whole or absent.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use oxcl_compile::flags::{Result, error};
+
+/// `-` is standard output.
+pub fn write(path: &Path, bytes: &[u8]) -> Result {
+    let written = if path == Path::new("-") { print(bytes) } else { replace(path, bytes) };
+    written.map_err(|cause| error(format!("cannot write '{}': {cause}", path.display())))
+}
+
+fn print(bytes: &[u8]) -> io::Result<()> {
+    let mut stream = io::stdout().lock();
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        // The reader, such as `head`, has what it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A device, a pipe or a link such as /dev/stdout must stay what it is.
+    if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().prefix(".oxcl").make_in(folder, |path| fs::File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Removes an ordinary file, if there is one.
+pub fn remove(path: &Path) {
+    if fs::symlink_metadata(path).is_ok_and(|existing| existing.is_file()) {
+        _ = fs::remove_file(path);
+    }
+}
+
+pub fn refuse_to_replace<'a>(output: &Path, mut sources: impl Iterator<Item = &'a Path>) -> Result {
+    let Some(existing) = output.canonicalize().ok().filter(|existing| existing.is_file()) else { return Ok(()) };
+    match sources.find(|source| source.canonicalize().is_ok_and(|source| source == existing)) {
+        Some(source) => Err(error(format!("the output would replace the source '{}'", source.display()))),
+        None => Ok(()),
+    }
+}
