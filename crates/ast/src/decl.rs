@@ -1,6 +1,7 @@
 //! Functions and variables. All the declarations of one entity share one node.
 
 use oxcl_base::{List, Name, Span, id};
+use oxcl_defs::OverloadId;
 
 use crate::{ExprId, QualType, StmtId};
 
@@ -60,12 +61,14 @@ pub struct Function {
     pub attributes: Vec<KernelAttribute>,
     /// The number of labels, `case` labels included: each `LabelId` of the body is below it.
     pub labels: u32,
+    /// The overload of the builtin table that it stands for.
+    pub builtin: Option<OverloadId>,
 }
 
 impl Function {
     pub fn new(name: Name, span: Span, ty: QualType, linkage: Linkage, flags: FunctionFlags) -> Self {
-        let (params, body, symbol, attributes, labels) = Default::default();
-        Self { name, span, ty, params, body, linkage, flags, symbol, attributes, labels }
+        let (params, body, symbol, attributes, labels, builtin) = Default::default();
+        Self { name, span, ty, params, body, linkage, flags, symbol, attributes, labels, builtin }
     }
 
     pub fn is_kernel(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Expressions. An operand is a prvalue unless its variant says otherwise.
 
-use oxcl_base::{List, Name, Span, id};
+use oxcl_base::{Intrinsic, List, Name, Span, id};
+use oxcl_defs::Primitive;
 
 use crate::{DataId, FieldId, FunctionId, QualType, StmtId, VarId};
 
@@ -129,6 +130,11 @@ pub enum ExprKind {
         function: FunctionId,
         args: List<ExprId>,
     },
+    /// A builtin that has a check of its own. Its arguments are the intrinsic's operands, except that a block stands
+    /// for its four, and an `ndrange_t` for a pointer to a copy.
+    Intrinsic(Intrinsic, List<ExprId>),
+    /// Likewise.
+    Primitive(Primitive, List<ExprId>),
     /// Through a function pointer, under `__cl_clang_function_pointers`. The first of the list is the pointer.
     IndirectCall(List<ExprId>),
     /// Scalars and vectors of the result's element type, whose lanes add up to its length.

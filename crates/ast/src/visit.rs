@@ -31,6 +31,7 @@ impl Unit {
             Assign { target, value } | Update { target, value, .. } => exprs(&[target, value]),
             Conditional { condition, then, otherwise } => exprs(&[condition, then, otherwise]),
             Call { args: list, .. } | IndirectCall(list) | VectorLiteral(list) => exprs(&self[list]),
+            Intrinsic(_, list) | Primitive(_, list) => exprs(&self[list]),
             Aggregate(elements) => self[elements].iter().for_each(|element| exprs(&[element.value])),
             Statements { body, result } => {
                 self[body].iter().map(|&stmt| Node::Stmt(stmt)).chain(result.map(Node::Expr)).for_each(visit);

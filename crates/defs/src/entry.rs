@@ -106,6 +106,11 @@ impl<'t> Entry<'t> {
         Kind::of_run(self.table.tuple(self.runs[0]))
     }
 
+    /// Whether this is the compiler's own, as `__builtin_clz` is, and so no part of OpenCL's library.
+    pub fn is_compilers_own(self) -> bool {
+        self.kind() == Kind::Function && is_compilers_own(self.name())
+    }
+
     pub fn definitions(self) -> impl Iterator<Item = Definition<'t>> {
         self.runs.iter().map(move |&run| Definition { table: self.table, name: self.name, run })
     }
@@ -213,6 +218,11 @@ impl<'t> Overload<'t> {
         self.table.string(self.id.name)
     }
 
+    /// See [`Entry::is_compilers_own`].
+    pub fn is_compilers_own(self) -> bool {
+        is_compilers_own(self.name())
+    }
+
     #[inline]
     pub fn result(self) -> Type<'t> {
         Type::decode(self.table, self.table.tuple(self.id.signature)[0])
@@ -239,6 +249,10 @@ impl<'t> Overload<'t> {
     pub fn meaning(self) -> Meaning<'t> {
         Meaning::decode(self.table, self.table.tuple(self.id.run)[3], self)
     }
+}
+
+fn is_compilers_own(function: &str) -> bool {
+    function.starts_with("__")
 }
 
 /// Writes `type name`, with no space after a `*`.

@@ -51,6 +51,12 @@ spelled! {
         /// `(to, byte, bytes)`, giving `to`.
         Fill = "fill",
         Unreachable = "unreachable",
+        /// `(a, b, lane...)`. Lanes are constants, numbered through `a` and on through `b`; -1 is any value.
+        ShuffleVector = "shuffle_vector",
+        /// `(a, b, pointer)` on any integer types: stores the exact result, wrapped, and tells whether that changed it.
+        AddOverflow = "add_overflow",
+        SubOverflow = "sub_overflow",
+        MulOverflow = "mul_overflow",
     }
 }
 

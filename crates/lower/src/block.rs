@@ -8,7 +8,6 @@ use crate::function::Lowering;
 
 impl Lowering<'_, '_> {
     /// The four operands that stand for a block: its kernel, its captures, and their size and alignment.
-    #[expect(dead_code, reason = "for the enqueue builtins")]
     pub fn block_operands(&mut self, block: ExprId) -> [Value; 4] {
         let (invoke, captures) = self.unit.block_literal(block).expect("every checked block has a literal");
         let pointer = self.value(block);

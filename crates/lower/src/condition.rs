@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn branch_on(&mut self, condition: Value, if_true: Label, if_false: Label) {
+    pub fn branch_on(&mut self, condition: Value, if_true: Label, if_false: Label) {
         match self.known_bits(condition) {
             Some(bit) => self.jump(if bit == 1 { if_true } else { if_false }),
             None => {

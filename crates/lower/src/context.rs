@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use oxcl_ast::{FunctionId, RecordId, Unit, VarId};
 use oxcl_base::{MathOptions, Name, Pool, Session};
+use oxcl_defs::Table;
 use oxcl_ir::{Flags, FuncId, GlobalId, Type};
 use rustc_hash::FxHashMap;
 
@@ -18,6 +19,7 @@ pub(crate) enum Pending {
 pub(crate) struct Context<'a> {
     pub session: &'a mut Session,
     pub unit: &'a Unit,
+    pub builtins: &'a Table,
     pub pending: VecDeque<Pending>,
     /// What every floating-point instruction may assume.
     pub float_flags: Flags,
@@ -44,11 +46,12 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(session: &'a mut Session, unit: &'a Unit) -> Self {
+    pub fn new(session: &'a mut Session, unit: &'a Unit, builtins: &'a Table) -> Self {
         Self {
             float_flags: float_flags(session.options.math),
             session,
             unit,
+            builtins,
             pending: VecDeque::new(),
             memory_types: Vec::new(),
             records: vec![None; unit.types.records.len()],

@@ -79,6 +79,8 @@ impl Lowering<'_, '_> {
             ExprKind::Call { function, args } if !self.unit.types.is_aggregate(ty) => {
                 self.call(id, function, &self.unit[args], None)
             }
+            ExprKind::Intrinsic(op, args) => self.custom_intrinsic(op, &self.unit[args], ty),
+            ExprKind::Primitive(op, args) => self.custom_primitive(op, &self.unit[args], ty),
             ExprKind::Function(_) | ExprKind::IndirectCall(_) => self.function_pointer(id),
             ExprKind::VectorLiteral(parts) => self.vector_literal(&self.unit[parts], ty),
             ExprKind::Statements { body, result } => {

@@ -29,15 +29,16 @@ mod types;
 
 use oxcl_ast::{FunctionFlags, Linkage, Unit, VarFlags};
 use oxcl_base::Session;
+use oxcl_defs::Table;
 use oxcl_ir::Module;
 
 use crate::context::{Context, Pending};
 
 /// `unit` must be free of errors. What cannot be lowered is reported, and the module is then of no use.
-pub fn lower(session: &mut Session, unit: &Unit) -> Module {
+pub fn lower(session: &mut Session, unit: &Unit, builtins: &Table) -> Module {
     let mut module = Module::new(&session.options.target);
     module.math = session.options.math;
-    let mut cx = Context::new(session, unit);
+    let mut cx = Context::new(session, unit, builtins);
 
     for &id in &unit.globals {
         let var = &unit[id];
