@@ -1,5 +1,6 @@
 //! The `oxcl` executable: reads the inputs, compiles them in parallel, then reports in their order.
 
+mod builtins;
 mod console;
 mod job;
 mod output;
@@ -25,6 +26,9 @@ fn main() -> ExitCode {
 
 /// Returns whether every input compiled.
 fn run(arguments: Vec<OsString>) -> Result<bool> {
+    if arguments.first().is_some_and(|first| first == "builtins") {
+        return builtins::run(arguments[1..].to_vec());
+    }
     let mut settings = flags::parse(arguments, &DiskFiles)?;
     if let Some(request) = settings.request {
         output::write(Path::new("-"), answer(request, &settings).as_bytes())?;

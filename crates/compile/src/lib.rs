@@ -3,6 +3,7 @@
 //!
 //! Internal to oxcl: only the `oxcl` crate has a stable API.
 
+pub mod builtins;
 pub mod depfile;
 pub mod flags;
 mod pipeline;

@@ -100,10 +100,6 @@ impl<'t> Condition<'t> {
         ids.iter().map(move |&id| Condition { id, ..self })
     }
 
-    pub fn is_always(self) -> bool {
-        matches!(self.node(), Node::All([]))
-    }
-
     pub fn holds(self, environment: Environment<'_>) -> bool {
         match self.node() {
             Node::All(ids) => self.parts(ids).all(|part| part.holds(environment)),
@@ -131,15 +127,27 @@ impl<'t> Condition<'t> {
         }
     }
 
-    /// Whether some choice of extensions and features makes the condition hold in `version`.
-    pub fn is_possible_in(self, version: Version) -> bool {
-        match self.node() {
-            Node::All(ids) => self.parts(ids).all(|part| part.is_possible_in(version)),
-            Node::Any(ids) => self.parts(ids).any(|part| part.is_possible_in(version)),
-            Node::Defined(_) | Node::Undefined(_) => true,
-            Node::Since(first) => version >= first,
-            Node::Before(end) => version < end,
-        }
+    /// The macros that the condition asks for in `version`, as terms that must all hold. `None` if it cannot hold.
+    pub fn needs_in(self, version: Version) -> Option<Vec<String>> {
+        let mut terms = match self.node() {
+            Node::All(ids) => self.parts(ids).map(|part| part.needs_in(version)).collect::<Option<Vec<_>>>()?.concat(),
+            Node::Any(ids) => {
+                let mut ways: Vec<_> = self.parts(ids).filter_map(|part| part.needs_in(version)).collect();
+                ways.sort_by_key(Vec::len);
+                ways.dedup();
+                if ways.len() < 2 || ways[0].is_empty() {
+                    return ways.into_iter().next();
+                }
+                vec![format!("({})", ways.iter().map(|way| way.join(" and ")).collect::<Vec<_>>().join(" or "))]
+            }
+            Node::Defined(name) => vec![name.to_owned()],
+            Node::Undefined(name) => vec![format!("not {name}")],
+            Node::Since(first) => return (version >= first).then(Vec::new),
+            Node::Before(end) => return (version < end).then(Vec::new),
+        };
+        terms.sort_unstable();
+        terms.dedup();
+        Some(terms)
     }
 
     /// The extensions and features that help the condition to hold, sorted.
@@ -155,21 +163,20 @@ impl<'t> Condition<'t> {
     }
 }
 
-/// As a definition file would write it.
+/// Version by version: `2.0; 3.0 to 3.1 with __opencl_c_pipes`.
 impl fmt::Display for Condition<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (ids, word) = match self.node() {
-            Node::All(ids) => (ids, " and "),
-            Node::Any(ids) => (ids, " or "),
-            Node::Defined(name) => return f.write_str(name),
-            Node::Undefined(name) => return write!(f, "not {name}"),
-            Node::Since(version) => return write!(f, "version >= {version}"),
-            Node::Before(version) => return write!(f, "version < {version}"),
+        let needs = Version::ALL.map(|version| (version, self.needs_in(version)));
+        let describe = |alike: &[(Version, Option<Vec<String>>)]| {
+            let ((first, terms), (last, _)) = (alike.first()?, alike.last()?);
+            let versions = match alike.len() {
+                1 => first.to_string(),
+                all if all == needs.len() => "any version".to_owned(),
+                _ => format!("{first} to {last}"),
+            };
+            let terms = terms.as_ref()?.join(" and ");
+            Some(if terms.is_empty() { versions } else { format!("{versions} with {terms}") })
         };
-        let bracketed = |part: Condition<'_>| match part.node() {
-            Node::All(_) | Node::Any(_) => format!("({part})"),
-            _ => part.to_string(),
-        };
-        f.write_str(&self.parts(ids).map(bracketed).collect::<Vec<_>>().join(word))
+        f.write_str(&needs.chunk_by(|a, b| a.1 == b.1).filter_map(describe).collect::<Vec<_>>().join("; "))
     }
 }

@@ -27,7 +27,9 @@ fn error(text: &str) -> String {
 
 /// Each overload of `name`, with its condition.
 fn overloads(table: &Table, name: &str) -> Vec<String> {
-    let show = |it: oxcl_defs::Overload| format!("{it} [{}]", it.condition()).replace(" []", "");
+    let show = |it: oxcl_defs::Overload| {
+        format!("{it} [{}]", it.condition()).replace(" [any version]", "").replace("any version with ", "")
+    };
     table.lookup(name.as_bytes()).unwrap().overloads().map(show).collect()
 }
 
@@ -80,6 +82,7 @@ fn conditions_nest_and_negate() {
     let condition = table.lookup(b"f").unwrap().overloads().next().unwrap().condition();
     let holds =
         |version, defined: &[&str]| condition.holds(Environment { version, is_defined: &|it| defined.contains(&it) });
+    assert_eq!(condition.to_string(), "1.0 to 1.2 with b and not a");
     assert!(holds(Version::V1_2, &["b"]));
     assert!(!holds(Version::V2_0, &["b"]) && !holds(Version::V1_2, &["a", "b"]) && !holds(Version::V1_2, &[]));
 }

@@ -143,7 +143,7 @@ fn unknown_flag(text: &str) -> Box<Diagnostic> {
 /// The text of `--help`.
 pub fn help() -> String {
     const COLUMN: usize = 34;
-    let mut text = "Usage: oxcl [FLAG]... FILE...\n       oxcl builtins [FLAG]... [NAME]\n\n\
+    let mut text = "Usage: oxcl [FLAG]... FILE...\n       oxcl builtins [--json] [--all] [FLAG]... [NAME]\n\n\
         Compiles OpenCL C, by default to SPIR-V. The flags are clang's. '-' is standard input or output,\n\
         and @FILE reads more arguments from FILE.\n"
         .to_owned();

@@ -160,7 +160,7 @@ impl<'s> Compiler<'s, '_> {
         self.for_each_choice(&mut |this| {
             let name = this.defined_name(&name, word.span)?;
             let detail = this.variables.value(&detail)?;
-            let texts: Vec<_> = texts.iter().map(|text| this.variables.describe(text)).collect();
+            let texts: Vec<_> = texts.iter().map(|text| this.variables.describe(text).trim().to_owned()).collect();
             let (family, detail) = (this.strings(&texts)?, this.builder.string(&detail)?);
             let run = [run::CUSTOM, this.chosen_condition(&[condition])?, family, check as Id, detail];
             Ok(this.define(&name, word.span, &run)?)
