@@ -85,7 +85,7 @@ pub struct Function {
     pub result_flags: ParamFlags,
     pub linkage: Linkage,
     pub flags: FunctionFlags,
-    /// Set for a kernel, which other functions may call too.
+    /// Set for a kernel, which only the host calls: where the source calls one, lowering makes a plain copy.
     pub kernel: Option<Box<Kernel>>,
     /// Keys and values that only one target understands, such as `amdgpu-flat-work-group-size`.
     pub target_attributes: Vec<(String, String)>,

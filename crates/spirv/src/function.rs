@@ -21,7 +21,7 @@ pub type Ids = SmallVec<[Id; 16]>;
 
 impl Writer<'_> {
     /// Writes `OpFunction` and the parameters, and returns their ids.
-    pub fn open_function(&mut self, id: Id, function: &Function) -> Vec<Id> {
+    fn open_function(&mut self, id: Id, function: &Function) -> Vec<Id> {
         self.span = function.span;
         let types = [function.result].into_iter().chain(function.params.iter().map(|param| param.ty));
         let types: Ids = types.map(|ty| self.type_id(ty)).collect();
@@ -161,11 +161,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
             self.writer.code.add(Op::Line, &line);
         }
         self.params = self.writer.open_function(id, function);
-        let traits = &mut self.writer.traits[self.function];
-        traits.forbids_contraction = function.flags.contains(FunctionFlags::NO_CONTRACT);
-        if function.kernel.is_some() && traits.is_called {
-            return self.writer.name(id, &format!("{}.body", function.name));
-        }
+        self.writer.traits[self.function].forbids_contraction = function.flags.contains(FunctionFlags::NO_CONTRACT);
         self.writer.name(id, &function.name);
         // An entry point may have no linkage, and each module can keep its own copy of a link-once function.
         if function.kernel.is_none() && function.linkage == Linkage::Exported {

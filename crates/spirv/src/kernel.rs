@@ -8,7 +8,6 @@ use crate::{section::Id, writer::Writer};
 /// What an entry point needs to know of the functions in its call tree.
 #[derive(Clone, Default)]
 pub struct Traits {
-    pub is_called: bool,
     /// One bit for each of `Writer::builtin_variables` that it reads.
     pub builtins: u32,
     /// It multiplies and adds where the two must not fuse. SPIR-V can forbid that only for a whole entry point.
@@ -39,8 +38,7 @@ impl Writer<'_> {
         let mut entries = Vec::new();
         for (id, function, kernel) in kernels {
             self.span = function.span;
-            // An entry point may not be called, so a kernel that is gets a second function for the host to call.
-            let entry = if self.traits[id].is_called { self.write_wrapper(id) } else { self.function_id(id) };
+            let entry = self.function_id(id);
             self.declare_modes(entry, kernel, self.traits[id].forbids_contraction);
             if self.options.kernel_arg_info && !kernel.args.is_empty() {
                 self.describe_arguments(function, &kernel.args);
@@ -83,17 +81,6 @@ impl Writer<'_> {
         variables.sort_unstable();
         variables.dedup();
         variables
-    }
-
-    fn write_wrapper(&mut self, kernel: FuncId) -> Id {
-        let entry = self.new_id();
-        let args = self.open_function(entry, &self.module.functions[kernel]);
-        let (label, call) = (self.new_id(), [self.type_id(Type::VOID), self.new_id(), self.function_id(kernel)]);
-        self.code.add(Op::Label, &[label]);
-        self.code.add_joined(Op::FunctionCall, &call, &args);
-        self.code.add(Op::Return, &[]);
-        self.code.add(Op::FunctionEnd, &[]);
-        entry
     }
 
     fn declare_modes(&mut self, entry: Id, kernel: &Kernel, forbids_contraction: bool) {

@@ -101,9 +101,6 @@ impl<'a> Writer<'a> {
         let (module, reach) = (self.module, self.reach);
         let mut callees_first = Vec::new();
         self.errors = reach.walk_kernel_calls(module, |function, _| callees_first.push(function));
-        for (_, uses) in reach.reached_functions() {
-            uses.calls.iter().for_each(|&(callee, _)| self.traits[callee].is_called = true);
-        }
         self.declare_globals();
         // SPIR-V wants every imported function before the first body.
         for (id, _) in reach.reached_functions().filter(|&(id, _)| module.functions[id].body.is_none()) {

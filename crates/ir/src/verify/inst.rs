@@ -107,6 +107,7 @@ impl Verifier<'_> {
 
             Op::Call { callee, args } => {
                 let callee = self.module.functions.get(callee).ok_or("a callee must exist")?;
+                require(callee.kernel.is_none(), "only the host calls a kernel")?;
                 let args = self.body.values[args].iter().map(|&arg| self.type_of(arg));
                 require(args.eq(callee.params.iter().map(|param| param.ty)), "arguments have their parameters' types")?;
                 gives(callee.result)

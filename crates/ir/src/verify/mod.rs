@@ -7,7 +7,7 @@
 //! 3. What lies in memory (a global, a slot, an element, a field, what is loaded or stored) has a size, and is
 //!    neither `bool` nor a vector of it. A vector has two or more lanes of `bool`, integers or floats.
 //! 4. A constant has the shape of its type, and names only globals and functions that exist.
-//! 5. A kernel gives no result, and has argument information for every parameter or for none.
+//! 5. A kernel is never called, gives no result, and has argument information for every parameter or for none.
 //!
 //! Of the blocks of a body that its entry reaches:
 //! 6. Nothing jumps to the entry. An instruction stands in one place.
