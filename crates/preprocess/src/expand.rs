@@ -87,6 +87,13 @@ impl Preprocessor<'_> {
                 return Some(token);
             }
             self.macros.all[MacroId::new(token.loc.0 as usize)].is_active = false;
+            if token.is_spaced() {
+                match self.expander.pending.last_mut() {
+                    Some(next) => next.flags |= token.flags & TokenFlags::SPACING,
+                    // Not `STARTS_LINE`: a `#` after an empty macro starts no directive.
+                    None => self.lexer.spacing |= TokenFlags::AFTER_SPACE,
+                }
+            }
         }
     }
 
@@ -239,20 +246,17 @@ impl Preprocessor<'_> {
         self.expander.pending.push(end_marker(id));
         let bottom = self.expander.pending.len();
         if definition.is_function || definition.has_operators {
-            self.substitute(session, &call, body);
+            let spacing = self.substitute(session, &call, body);
+            self.expander.pending[bottom - 1].flags |= spacing;
             self.expander.pending[bottom..].reverse();
         } else {
             self.expander.pending.extend(self.macros.pieces[body].iter().rev().map(|piece| call.place(piece.token)));
         }
         self.macros.all[id].is_active = true;
         let produced = self.expander.pending.len() - bottom;
-        if let Some(first) = self.expander.pending[bottom..].last_mut() {
+        // If there is no first token, the marker passes the spacing on.
+        if let Some(first) = self.expander.pending.last_mut() {
             *first = first.spaced_like(name.flags);
-        } else if let Some(next) = self.next_pending() {
-            self.put_back(Token { flags: next.flags | (name.flags & TokenFlags::SPACING), ..next });
-        } else if name.is_spaced() {
-            // Not `STARTS_LINE`: a `#` after an empty macro starts no directive.
-            self.lexer.spacing |= TokenFlags::AFTER_SPACE;
         }
         self.charge(session, name, produced.max(1));
     }
@@ -292,7 +296,8 @@ impl Preprocessor<'_> {
     }
 
     /// Pushes these pieces of a body, first to last, with parameters replaced and operators applied.
-    fn substitute(&mut self, session: &mut Session, call: &Call, Range { start: mut at, end }: Range<usize>) {
+    /// Returns the spacing that empty operands at the end leave over.
+    fn substitute(&mut self, session: &mut Session, call: &Call, Range { start: mut at, end }: Range<usize>) -> TokenFlags {
         // The `##` whose right operand comes next.
         let mut paste: Option<Token> = None;
         // Whether the last operand had no tokens, and the spacing that it passes on.
@@ -329,7 +334,7 @@ impl Preprocessor<'_> {
                 self.charge(session, token, self.expander.pending.len());
             }
             if session.diagnostics.is_stopped() {
-                return;
+                break;
             }
             if paste.is_none() {
                 spacing |= token.flags;
@@ -346,6 +351,7 @@ impl Preprocessor<'_> {
                 spacing = TokenFlags::empty();
             }
         }
+        spacing
     }
 
     /// Pushes what the piece at `at` stands for, and returns the index of the piece after it.
