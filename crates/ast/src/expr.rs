@@ -42,6 +42,8 @@ bitflags::bitflags! {
 pub enum ExprKind {
     /// Stands for something that has been reported.
     Error,
+    /// Private to the checker, such as a braced list before it meets its type. None is left in a valid tree.
+    Unresolved(u32),
     /// An integer, `bool` or enumeration, extended to 64 bits by its signedness.
     Int(u64),
     /// Exactly representable in the expression's type.

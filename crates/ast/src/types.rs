@@ -94,6 +94,13 @@ pub struct Record {
     pub has_const_field: bool,
 }
 
+impl Record {
+    pub fn new(name: Name, span: Span, is_union: bool) -> Self {
+        let (fields, layout, has_const_field) = Default::default();
+        Self { name, typedef_name: Name::EMPTY, span, is_union, fields, layout, has_const_field }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Field {
     /// Empty for an anonymous struct or union, and for padding bits.
@@ -123,7 +130,13 @@ pub struct Enum {
     pub span: Span,
     /// `None` until the definition is complete.
     pub underlying: Option<Scalar>,
-    pub enumerators: Vec<(Name, u64)>,
+    pub enumerators: Vec<(Name, i128)>,
+}
+
+impl Enum {
+    pub fn new(name: Name, span: Span) -> Self {
+        Self { name, typedef_name: Name::EMPTY, span, underlying: None, enumerators: Vec::new() }
+    }
 }
 
 /// A typedef.

@@ -21,7 +21,7 @@ impl Unit {
         use ExprKind::*;
         let mut exprs = |exprs: &[ExprId]| exprs.iter().for_each(|&expr| visit(Node::Expr(expr)));
         match self[expr].kind {
-            Error | Int(_) | Float(_) | Zero | Constant(_) | String(_) | Var(_) | Function(_) => {}
+            Error | Unresolved(_) | Int(_) | Float(_) | Zero | Constant(_) | String(_) | Var(_) | Function(_) => {}
             Temporary(var) => exprs(self[var].init.as_slice()),
             Deref(a) | AddressOf(a) | Cast(_, a) | Unary(_, a) => exprs(&[a]),
             Member { base: a, .. } | Swizzle { base: a, .. } | Block { captures: a, .. } => exprs(&[a]),

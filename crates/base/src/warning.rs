@@ -54,7 +54,28 @@ warnings! {
     ExtensionPragma = "extension-pragma", Off, [];
 
     // The language.
+    ArrayBounds = "array-bounds", On, [];
+    CompareDistinctPointerTypes = "compare-distinct-pointer-types", Extension, [];
+    ConditionalTypeMismatch = "conditional-type-mismatch", Extension, [];
+    DiscardsQualifiers = "incompatible-pointer-types-discards-qualifiers", Extension, ["incompatible-pointer-types"];
+    DivisionByZero = "division-by-zero", On, ["div-by-zero"];
+    DuplicateDeclSpecifier = "duplicate-decl-specifier", On, [];
+    ExcessInitializers = "excess-initializers", Extension, [];
+    Extension = "language-extension", Extension, [];
+    ExtraSemi = "extra-semi", Pedantic, [];
+    IgnoredAttributes = "ignored-attributes", On, ["attributes"];
     ImplicitInt = "implicit-int", Error, ["all", "most"];
+    ImplicitlyUnsignedLiteral = "implicitly-unsigned-literal", Extension, [];
+    IncompatiblePointerTypes = "incompatible-pointer-types", Error, [];
+    IntConversion = "int-conversion", Error, ["conversion"];
+    LiteralRange = "literal-range", On, [];
+    MissingDeclarations = "missing-declarations", Extension, [];
+    Parentheses = "parentheses", On, ["all"];
+    PointerIntegerCompare = "pointer-integer-compare", Extension, [];
+    PointerSign = "pointer-sign", Extension, [];
+    PointerTypeMismatch = "pointer-type-mismatch", Extension, [];
+    ReturnMismatch = "return-mismatch", Error, ["return-type"];
+    UnknownAttributes = "unknown-attributes", On, ["attributes"];
     Pedantic = "pedantic", Pedantic, [];
 }
 

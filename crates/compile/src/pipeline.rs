@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use oxcl_base::{Diagnostic, Files, Session, Severity, Span};
-use oxcl_preprocess::{NoLibrary, Preprocessor};
+use oxcl_base::{Diagnostic, Files, Session, Severity};
+use oxcl_preprocess::Preprocessor;
+use oxcl_sema::Library;
 
-use crate::{Action, Settings, verify};
+use crate::{Action, Settings, builtins, verify};
 
 pub struct Outcome {
     /// What the spans of the diagnostics point into.
@@ -34,9 +35,14 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
         return Outcome { session, diagnostics: faults, output: None, dependencies: Vec::new() };
     }
 
-    let library = NoLibrary;
+    let table = match builtins::load(settings, files, &mut session) {
+        Ok(table) => table,
+        Err(diagnostics) => return Outcome { session, diagnostics, output: None, dependencies: Vec::new() },
+    };
+    let library = Library::new(&table, &session.options);
     let mut preprocessor = Preprocessor::new(&mut session, &settings.preprocessor, files, &library, path.into(), text);
-    let output = run_stages(settings, &mut session, &mut preprocessor).filter(|_| !session.diagnostics.has_errors());
+    let output =
+        run_stages(settings, &mut session, &mut preprocessor, &library).filter(|_| !session.diagnostics.has_errors());
 
     let diagnostics = if settings.verify.prefixes.is_empty() {
         session.diagnostics.reported().to_vec()
@@ -50,12 +56,48 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     outcome
 }
 
-fn run_stages(settings: &Settings, session: &mut Session, preprocessor: &mut Preprocessor<'_>) -> Option<Vec<u8>> {
+fn run_stages(
+    settings: &Settings,
+    session: &mut Session,
+    preprocessor: &mut Preprocessor<'_>,
+    library: &Library<'_>,
+) -> Option<Vec<u8>> {
     match settings.action {
-        Action::ListDependencies => preprocessor.for_each_token(session, |_, _| {}),
+        Action::ListDependencies => {
+            preprocessor.for_each_token(session, |_, _| {});
+            return None;
+        }
         Action::Preprocess if settings.lists_macros => return Some(preprocessor.print_macros(session)),
         Action::Preprocess => return Some(preprocessor.print(session, !settings.omits_line_markers)),
-        _ => _ = session.diagnostics.error(Span::NONE, "only preprocessing is supported"),
+        _ => {}
     }
-    None
+    let unit = oxcl_sema::check(session, preprocessor, library, settings.action != Action::Check);
+    if settings.action == Action::Check || session.diagnostics.has_errors() {
+        return None;
+    }
+    if settings.action == Action::DumpAst {
+        return Some(oxcl_ast::dump(session, &unit).into_bytes());
+    }
+    let mut module = oxcl_lower::lower(session, &unit, library.table());
+    drop(unit);
+    if session.diagnostics.has_errors() {
+        return None;
+    }
+    if cfg!(debug_assertions) {
+        oxcl_ir::verify(&module).unwrap_or_else(|fault| panic!("lowering broke a rule of the IR: {fault}"));
+    }
+    if session.options.opt_level > 0 {
+        oxcl_ir::optimize(&mut module);
+    }
+    if settings.action == Action::DumpIr {
+        return Some(oxcl_ir::print(&module).into_bytes());
+    }
+    match oxcl_spirv::write(&module, &session.options, &session.sources) {
+        Ok(words) if settings.action == Action::Assembly => Some(oxcl_spirv::disassemble(&words).into_bytes()),
+        Ok(words) => Some(words.iter().flat_map(|word| word.to_le_bytes()).collect()),
+        Err(faults) => {
+            faults.into_iter().for_each(|fault| _ = session.diagnostics.report(fault));
+            None
+        }
+    }
 }

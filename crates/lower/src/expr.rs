@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
                 let (captures, ty) = (self.address(captures).pointer, self.value_type(ty));
                 self.b.pointer_cast(captures, ty)
             }
-            ExprKind::Error => self.undefined(ty),
+            ExprKind::Error | ExprKind::Unresolved(_) => self.undefined(ty),
             ExprKind::Aggregate(_) | ExprKind::Assign { .. } | ExprKind::Call { .. } => {
                 let object = self.in_memory(id);
                 self.load(object)

@@ -135,7 +135,9 @@ impl Preprocessor<'_> {
         let bare = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"__")).unwrap_or(name);
         let options = &session.options;
         match (query, bare) {
-            (Dynamic::HasBuiltin, _) => self.environment.has_builtin(name).into(),
+            (Dynamic::HasBuiltin, _) => {
+                self.environment.has_builtin(name, &|name| self.is_defined(session, name)).into()
+            }
             (Dynamic::HasAttribute | Dynamic::HasCxxAttribute, _) => self.environment.has_attribute(bare).into(),
             (Dynamic::HasForeignAttribute, _) => 0,
             (_, b"attribute_overloadable" | b"attribute_ext_vector_type" | b"enumerator_attributes") => 1,

@@ -33,10 +33,10 @@ use crate::{expand::Expander, include::Includes, lexer::Lexer, macros::Macros};
 /// What the stages after the preprocessor know.
 pub trait Environment {
     /// The text after the name in the `#define` of a standard macro: `" 3.14f"` or `"(x) ..."`.
-    fn library_macro(&self, name: &[u8]) -> Option<&str>;
+    fn library_macro(&self, name: &[u8], is_defined: &dyn Fn(&str) -> bool) -> Option<&str>;
     /// For `-dM`.
     fn library_macro_names(&self) -> Vec<&str>;
-    fn has_builtin(&self, name: &[u8]) -> bool;
+    fn has_builtin(&self, name: &[u8], is_defined: &dyn Fn(&str) -> bool) -> bool;
     fn has_attribute(&self, name: &[u8]) -> bool;
 }
 
@@ -44,7 +44,7 @@ pub trait Environment {
 pub struct NoLibrary;
 
 impl Environment for NoLibrary {
-    fn library_macro(&self, _: &[u8]) -> Option<&str> {
+    fn library_macro(&self, _: &[u8], _: &dyn Fn(&str) -> bool) -> Option<&str> {
         None
     }
 
@@ -52,7 +52,7 @@ impl Environment for NoLibrary {
         Vec::new()
     }
 
-    fn has_builtin(&self, _: &[u8]) -> bool {
+    fn has_builtin(&self, _: &[u8], _: &dyn Fn(&str) -> bool) -> bool {
         false
     }
 

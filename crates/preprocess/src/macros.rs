@@ -146,7 +146,13 @@ impl Preprocessor<'_> {
         if let Some(value) = predefined::value(&session.options, name) {
             return Some([DEFINE, name, b" ", value.as_bytes()].concat());
         }
-        Some([DEFINE, name, self.environment.library_macro(name)?.as_bytes()].concat())
+        // A standard macro's condition cannot depend on another, or it could depend on itself.
+        let is_defined =
+            |name: &str| match session.names.find(name.as_bytes()).map(|name| self.macros.bindings.get(name)) {
+                None | Some(Binding::NotAsked) => predefined::value(&session.options, name.as_bytes()).is_some(),
+                Some(binding) => binding != Binding::Undefined,
+            };
+        Some([DEFINE, name, self.environment.library_macro(name, &is_defined)?.as_bytes()].concat())
     }
 }
 

@@ -1,0 +1,4 @@
+//! What OpenCL forbids in declarations that C would accept (OpenCL C 3.0, "Restrictions").
+
+mod function;
+mod variable;
