@@ -12,6 +12,7 @@ mod constant;
 mod eval;
 mod inst;
 mod interner;
+mod interpret;
 mod module;
 mod opt;
 mod reach;
@@ -24,6 +25,7 @@ pub use builder::Builder;
 pub use cfg::{Cfg, Dominators};
 pub use constant::{Const, ConstKind, Constants};
 pub use inst::{Access, Align, BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Incoming, InstData, Op, UnaryOp};
+pub use interpret::{Argument, Fault, Interpreter, NdRange, UNDEFINED_BYTE};
 pub use module::{
     ArgInfo, AsmId, FuncId, Function, FunctionFlags, Global, GlobalId, InlineAsm, Kernel, Linkage, Module, Param,
     ParamFlags, VecTypeHint,
@@ -32,6 +34,6 @@ pub use opt::optimize;
 pub use oxcl_base::intrinsic::{Effect, Group, GroupMode, Rounding, memory};
 pub use oxcl_base::{AddressSpace, Intrinsic};
 pub use reach::{Reach, Uses};
-pub use text::print;
+pub use text::{ParseError, parse, print};
 pub use types::{AccessMode, Image, ImageDim, StructData, StructId, Type, TypeKind, Types};
 pub use verify::{VerifyError, verify, verify_body};

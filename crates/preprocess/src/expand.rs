@@ -297,7 +297,12 @@ impl Preprocessor<'_> {
 
     /// Pushes these pieces of a body, first to last, with parameters replaced and operators applied.
     /// Returns the spacing that empty operands at the end leave over.
-    fn substitute(&mut self, session: &mut Session, call: &Call, Range { start: mut at, end }: Range<usize>) -> TokenFlags {
+    fn substitute(
+        &mut self,
+        session: &mut Session,
+        call: &Call,
+        Range { start: mut at, end }: Range<usize>,
+    ) -> TokenFlags {
         // The `##` whose right operand comes next.
         let mut paste: Option<Token> = None;
         // Whether the last operand had no tokens, and the spacing that it passes on.

@@ -1,6 +1,7 @@
 //! Runs every file under the repository's `tests/` as a test. `docs/testing.md` describes the files.
 
 mod check;
+mod execute;
 mod script;
 mod validator;
 

@@ -9,11 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{check, validator};
+use crate::{check, execute, validator};
 
 /// Generous: it only keeps a hang from stalling the whole run.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
-const OXCL: &str = env!("CARGO_BIN_EXE_oxcl");
+pub const OXCL: &str = env!("CARGO_BIN_EXE_oxcl");
 
 pub struct Test<'a> {
     pub path: &'a Path,
@@ -101,6 +101,8 @@ impl Test<'_> {
         let [program, arguments @ ..] = arguments else { return Err("a command is missing".to_owned()) };
         match program.as_str() {
             "check" => check::run(self, arguments, &String::from_utf8_lossy(input)),
+            "execute" => execute::run(self, arguments),
+            "ir" => execute::rewrite(arguments, input),
             "spirv-val" => self.spawn(&validator::path()?, arguments, input),
             "oxcl" => self.spawn(Path::new(OXCL), arguments, input),
             _ => self.spawn(Path::new(program), arguments, input),

@@ -1,10 +1,14 @@
 //! The text form of the IR, which `docs/ir.md` describes. It keeps all of a module but its source spans and what is
 //! unreachable within a body, and printing what was parsed gives the same text again.
 
+mod lex;
+mod parse;
+mod parse_body;
 mod print;
 mod print_body;
 
 use oxcl_base::MathOptions;
+pub use parse::{ParseError, parse};
 pub use print::print;
 pub(crate) use print::type_text;
 pub(crate) use print_body::line_text;

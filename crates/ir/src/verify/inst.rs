@@ -1,6 +1,6 @@
 //! The types that each instruction takes and gives.
 
-use super::{Check, Verifier, check_storable, is_handle, require};
+use super::{Check, Verifier, check_storable, intrinsic, is_handle, require};
 use crate::{AddressSpace, BinaryOp, CastOp, CompareOp, ConvertOp, InstData, Op, Type, TypeKind, UnaryOp, Value};
 
 const RESULT: &str = "the result has the wrong type";
@@ -112,7 +112,10 @@ impl Verifier<'_> {
                 require(args.eq(callee.params.iter().map(|param| param.ty)), "arguments have their parameters' types")?;
                 gives(callee.result)
             }
-            Op::Intrinsic { .. } => Ok(()),
+            Op::Intrinsic { op, args, .. } => {
+                let args: Vec<Type> = self.body.values[args].iter().map(|&arg| self.type_of(arg)).collect();
+                intrinsic::check(types, op, ty, &args)
+            }
             Op::Asm { asm, .. } => require(self.module.asms.get(asm).is_some(), "inline assembly must exist"),
         }
     }

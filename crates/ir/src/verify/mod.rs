@@ -14,11 +14,12 @@
 //! 7. Phis come first. A phi has one entry for each predecessor, and others only for unreachable blocks.
 //! 8. An operand exists and has a value. Its definition dominates its use; a phi uses it at the end of the
 //!    predecessor.
-//! 9. Operands and results have the types that [`Op`](crate::Op) describes.
+//! 9. Operands and results have the types that [`Op`](crate::Op) describes, or an intrinsic's signature.
 //! 10. A branch tests a `bool`. A switch tests an integer, against distinct values that fit it. A return gives
 //!     what the function declares.
 
 mod inst;
+mod intrinsic;
 
 use std::fmt;
 

@@ -37,7 +37,12 @@ impl Sema<'_, '_> {
                 self.add_expr(ExprKind::Lane { base, index }, ty, expr.category, span)
             }
             _ => {
-                return invalid!(self, brackets, "only an array, a pointer or a vector takes a subscript, not {}", base);
+                return invalid!(
+                    self,
+                    brackets,
+                    "only an array, a pointer or a vector takes a subscript, not {}",
+                    base
+                );
             }
         };
         if !self.unit.types.is_integer(self.ty(index)) {
