@@ -98,7 +98,15 @@ impl Sema<'_, '_> {
         };
         let viable: Vec<_> =
             candidates.enumerate().filter_map(|(index, candidate)| Some((index, fits(candidate)?))).collect();
-        tournament(&viable, |(_, a), (_, b)| dominance(a.iter().zip(b).map(|(&a, &b)| self.compare_fits(a, b))))
+        tournament(&viable, |(_, a), (_, b)| {
+            let pairs = a.iter().zip(b);
+            // A candidate that needs a mismatch loses, however well it takes the other arguments.
+            let is_mismatch = |fit: &Fit| fit.rank == Rank::Mismatch;
+            match dominance(pairs.clone().map(|(a, b)| is_mismatch(a).cmp(&is_mismatch(b)))) {
+                Some(Ordering::Equal) => dominance(pairs.map(|(&a, &b)| self.compare_fits(a, b))),
+                order => order,
+            }
+        })
     }
 
     /// The standard conversion from an argument to a parameter, if there is one.
