@@ -13,6 +13,7 @@ mod eval;
 mod inst;
 mod interner;
 mod interpret;
+mod link;
 mod module;
 mod opt;
 mod reach;
@@ -26,6 +27,7 @@ pub use cfg::{Cfg, Dominators};
 pub use constant::{Const, ConstKind, Constants};
 pub use inst::{Access, Align, BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Incoming, InstData, Op, UnaryOp};
 pub use interpret::{Argument, Fault, Interpreter, NdRange, UNDEFINED_BYTE};
+pub use link::{link, undefined_symbols};
 pub use module::{
     ArgInfo, AsmId, FuncId, Function, FunctionFlags, Global, GlobalId, InlineAsm, Kernel, Linkage, Module, Param,
     ParamFlags, VecTypeHint,
