@@ -308,6 +308,10 @@ impl Types {
         self.entries[ty.index()].alias.map(|alias| &self.aliases[alias])
     }
 
+    pub fn alias_id(&self, ty: QualType) -> Option<AliasId> {
+        self.entries[ty.index()].alias
+    }
+
     pub fn depth(&self, ty: QualType) -> u32 {
         self.entries[ty.index()].depth
     }

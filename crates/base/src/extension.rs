@@ -188,6 +188,22 @@ impl Extensions {
         id(name).map(|id| KNOWN[id as usize].1)
     }
 
+    /// The version from which an extension needs no pragma, because it is a part of the language, optional or not.
+    pub fn core_since(name: &str) -> Option<Version> {
+        use Id::*;
+        Some(match id(name)? {
+            cl_khr_byte_addressable_store
+            | cl_khr_global_int32_base_atomics
+            | cl_khr_global_int32_extended_atomics
+            | cl_khr_local_int32_base_atomics
+            | cl_khr_local_int32_extended_atomics => Version::V1_1,
+            cl_khr_fp64 => Version::V1_2,
+            cl_khr_3d_image_writes | cl_khr_depth_images => Version::V2_0,
+            id if CORE_IN_3_1 & set(&[id]) != 0 => Version::V3_1,
+            _ => return None,
+        })
+    }
+
     #[inline]
     fn has(&self, id: Id) -> bool {
         self.supported >> id as u32 & 1 == 1

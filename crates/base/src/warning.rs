@@ -51,7 +51,14 @@ warnings! {
     UnknownWarningOption = "unknown-warning-option", On, [];
 
     // Builtins and extensions.
+    Assume = "assume", On, [];
+    AtomicMemoryOrdering = "atomic-memory-ordering", On, [];
     ExtensionPragma = "extension-pragma", Off, [];
+    Format = "format", On, ["all", "most"];
+    FormatExtraArgs = "format-extra-args", On, ["format", "all", "most"];
+    FormatInsufficientArgs = "format-insufficient-args", On, ["format", "all", "most"];
+    FormatInvalidSpecifier = "format-invalid-specifier", On, ["format", "all", "most"];
+    FormatZeroLength = "format-zero-length", On, ["format", "all", "most"];
 
     // The language.
     ArrayBounds = "array-bounds", On, [];

@@ -58,6 +58,11 @@ impl<'t> Missing<'t> {
         10 * self.absent.len() + newer + 2000 * (self.present.len() + usize::from(self.before.is_some()))
     }
 
+    /// Whether nothing has to be given up.
+    pub fn is_additive(&self) -> bool {
+        self.before.is_none() && self.present.is_empty()
+    }
+
     fn and(mut self, other: Self) -> Self {
         self.since = self.since.max(other.since);
         self.before = self.before.into_iter().chain(other.before).min();

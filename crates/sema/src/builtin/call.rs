@@ -5,7 +5,7 @@ use oxcl_base::Span;
 use oxcl_defs::Meaning;
 use smallvec::SmallVec;
 
-use super::FamilyId;
+use super::{FamilyId, custom::Call};
 use crate::{
     Sema,
     check::{Argument, Resolution},
@@ -13,26 +13,49 @@ use crate::{
 
 impl Sema<'_, '_> {
     pub(crate) fn call_builtin(&mut self, family: FamilyId, args: &[ExprId], name_span: Span, span: Span) -> ExprId {
-        if let Some(custom) = self.builtins.families[family].custom {
-            return self.call_custom(custom, self.builtins.families[family].entry.name(), args, span);
+        let super::Family { entry, custom, is_compilers_own, .. } = self.builtins.families[family];
+        if let Some(custom) = custom {
+            self.use_library_name(entry, name_span);
+            return self.call_custom(custom, Call { name: entry.name(), args, span });
         }
         let key = (family, args.iter().map(|&arg| self.describe_argument(arg)).collect::<SmallVec<_>>());
-        if let Some(&function) = self.builtins.chosen.get(&key) {
-            return self.call_function(function, args, span);
-        }
-        match self.resolve_builtin(family, &key.1) {
-            Resolution::Best(index) => {
-                let function = self.builtin_function(family, index);
-                self.builtins.chosen.insert(key, function);
-                self.call_function(function, args, span)
+        let function = match self.builtins.chosen.get(&key) {
+            Some(&function) => function,
+            None => match self.resolve_builtin(family, &key.1) {
+                Resolution::Best(index) => {
+                    let function = self.builtin_function(family, index);
+                    self.builtins.chosen.insert(key, function);
+                    function
+                }
+                failure => {
+                    self.refuse_builtin_call(family, &failure, args, name_span);
+                    return self.error_expr(span);
+                }
+            },
+        };
+        let call = self.call_function(function, args, span);
+        match self.unit[function].builtin {
+            Some(id) if is_compilers_own => {
+                let overload = self.builtins.library.table().overload(id);
+                self.fold_compilers_own(overload, call).unwrap_or_else(|| self.error_expr(span))
             }
-            failure => self.refuse_builtin_call(family, failure, args, name_span, span),
+            _ => call,
         }
     }
 
-    fn resolve_builtin(&self, family: FamilyId, args: &[Argument]) -> Resolution {
+    /// Among the overloads that no pragma holds back.
+    pub(super) fn resolve_builtin(&self, family: FamilyId, args: &[Argument]) -> Resolution {
         let candidates = &self.builtins.families[family].candidates;
-        self.resolve(candidates.iter().map(|candidate| (&candidate.params[..], candidate.variadic)), args)
+        if !self.session.options.strict_extensions {
+            return self.resolve(candidates.iter().map(|it| (&it.params[..], it.variadic)), args);
+        }
+        let is_enabled = |&index: &usize| self.awaited_pragmas(candidates[index].overload.condition()).is_empty();
+        let enabled: Vec<_> = (0..candidates.len()).filter(is_enabled).collect();
+        match self.resolve(enabled.iter().map(|&it| (&candidates[it].params[..], candidates[it].variadic)), args) {
+            Resolution::Best(index) => Resolution::Best(enabled[index]),
+            Resolution::Ambiguous(tied) => Resolution::Ambiguous(tied.into_iter().map(|it| enabled[it]).collect()),
+            Resolution::None => Resolution::None,
+        }
     }
 
     /// The overloads that no other of the family beats, to compete with the user's own.
@@ -63,29 +86,5 @@ impl Sema<'_, '_> {
             self.builtins.undefined.push(function);
         }
         function
-    }
-
-    #[cold]
-    fn refuse_builtin_call(
-        &mut self,
-        family: FamilyId,
-        failure: Resolution,
-        args: &[ExprId],
-        name_span: Span,
-        span: Span,
-    ) -> ExprId {
-        let family = &self.builtins.families[family];
-        let (name, arguments) = (family.entry.name(), self.describe_arguments(args));
-        let mut forms: Vec<_> =
-            family.candidates.iter().map(|candidate| candidate.overload.family().to_string()).collect();
-        forms.dedup();
-        let message = match failure {
-            Resolution::None => format!("no matching function for call to '{name}'"),
-            _ => format!("call to '{name}' is ambiguous"),
-        };
-        error!(self, name_span, "{message}")
-            .label(span, format!("the arguments are ({arguments})"))
-            .help(forms.join("; "));
-        self.error_expr(span)
     }
 }

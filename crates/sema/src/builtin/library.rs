@@ -1,7 +1,7 @@
 //! The part of the builtin table that the options admit, and what the preprocessor asks of it.
 
 use oxcl_base::{Options, Version};
-use oxcl_defs::{Entry, Item, Kind, Table};
+use oxcl_defs::{Base, Check, Entry, Item, Kind, Table, TypeDefinition};
 use oxcl_preprocess::Environment;
 
 use crate::{keyword, parse::is_known_attribute};
@@ -13,6 +13,16 @@ pub struct Library<'t> {
     has_functions: bool,
 }
 
+/// Whether no header could declare `entry`, so that it stays when the options leave out the library.
+fn is_part_of_language(entry: Entry<'_>) -> bool {
+    entry.is_compilers_own()
+        || entry.definitions().next().is_some_and(|definition| match definition.item() {
+            Item::Custom(custom) => custom.check != Check::Printf,
+            Item::Type(TypeDefinition::Alias(ty)) => matches!(ty.base, Base::Opaque(_) | Base::Atomic(_)),
+            _ => false,
+        })
+}
+
 impl<'t> Library<'t> {
     pub fn new(table: &'t Table, options: &Options) -> Self {
         let (has_types, has_functions) = (options.standard_types, options.builtin_functions);
@@ -20,7 +30,7 @@ impl<'t> Library<'t> {
     }
 
     fn admits(&self, entry: Entry<'_>) -> bool {
-        (if entry.kind() == Kind::Function { self.has_functions } else { self.has_types }) || entry.is_compilers_own()
+        (if entry.kind() == Kind::Function { self.has_functions } else { self.has_types }) || is_part_of_language(entry)
     }
 
     #[inline]
@@ -51,7 +61,9 @@ impl Environment for Library<'_> {
     fn has_builtin(&self, name: &[u8], is_defined: &dyn Fn(&str) -> bool) -> bool {
         let environment = oxcl_defs::Environment { version: self.version, is_defined };
         keyword::is_builtin(name)
-            || self.entry(name).is_some_and(|entry| entry.is_compilers_own() && entry.is_available(environment))
+            || self.entry(name).is_some_and(|entry| {
+                entry.kind() == Kind::Function && is_part_of_language(entry) && entry.is_available(environment)
+            })
     }
 
     fn has_attribute(&self, name: &[u8]) -> bool {

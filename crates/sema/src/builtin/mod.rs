@@ -1,15 +1,23 @@
 //! The standard library's names. Each comes into being from the builtin table when lookup first meets it.
 
+mod atomic;
 mod body;
 mod call;
+mod casts;
+mod compiler;
 mod custom;
+mod enqueue;
 mod extension;
+mod format;
 mod library;
+mod pipe;
+mod printf;
+mod refusal;
 mod types;
 
 pub use library::Library;
 use oxcl_ast::{FunctionId, QualType};
-use oxcl_base::{Arena, Name, NameMap, Span, id};
+use oxcl_base::{Arena, Name, NameMap, id};
 use oxcl_defs::{Custom, Entry, Environment, Item, Kind, Overload};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -27,6 +35,9 @@ pub(crate) struct Builtins<'a> {
     chosen: FxHashMap<(FamilyId, SmallVec<[Argument; 4]>), FunctionId>,
     /// The called overloads whose OpenCL C bodies are still to be checked.
     undefined: Vec<FunctionId>,
+    regions: Vec<extension::Region>,
+    /// The standard types that builtins mention though the options leave their names out.
+    unnamed_types: FxHashMap<Name, QualType>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,6 +53,7 @@ enum Answer {
 struct Family<'a> {
     entry: Entry<'a>,
     custom: Option<Custom<'a>>,
+    is_compilers_own: bool,
     candidates: Vec<Candidate<'a>>,
 }
 
@@ -53,10 +65,16 @@ struct Candidate<'a> {
     function: Option<FunctionId>,
 }
 
+impl Candidate<'_> {
+    fn takes(&self, arguments: usize) -> bool {
+        arguments == self.params.len() || (self.variadic && arguments > self.params.len())
+    }
+}
+
 impl<'a> Builtins<'a> {
     pub fn new(library: &'a Library<'a>) -> Self {
-        let (answers, entities, families, chosen, undefined) = Default::default();
-        Self { library, answers, entities, families, chosen, undefined }
+        let (answers, entities, families, chosen, undefined, regions, unnamed_types) = Default::default();
+        Self { library, answers, entities, families, chosen, undefined, regions, unnamed_types }
     }
 }
 
@@ -101,10 +119,10 @@ impl<'a> Sema<'a, '_> {
                 let ty = if self.cxx { self.named_library_type(constant.enumeration) } else { QualType::INT };
                 Entity::Enumerator { ty, value: constant.value.into() }
             }
-            Item::Custom(custom) => self.add_family(Family { entry, custom: Some(custom), candidates: Vec::new() }),
+            Item::Custom(custom) => self.add_family(entry, Some(custom), Vec::new()),
             Item::Functions(overloads) => {
                 let candidates = overloads.into_iter().map(|overload| self.candidate(overload)).collect();
-                self.add_family(Family { entry, custom: None, candidates })
+                self.add_family(entry, None, candidates)
             }
         };
         *self.builtins.answers.get_mut(name) = Answer::Present(self.builtins.entities.len() as u32);
@@ -112,26 +130,14 @@ impl<'a> Sema<'a, '_> {
         Some(entity)
     }
 
-    fn add_family(&mut self, family: Family<'a>) -> Entity {
+    fn add_family(&mut self, entry: Entry<'a>, custom: Option<Custom<'a>>, candidates: Vec<Candidate<'a>>) -> Entity {
+        let family = Family { entry, custom, is_compilers_own: entry.is_compilers_own(), candidates };
         Entity::Family(self.builtins.families.push_and_get_key(family))
     }
 
     fn candidate(&mut self, overload: Overload<'a>) -> Candidate<'a> {
         let params = overload.parameters().map(|ty| self.library_type(ty)).collect();
         Candidate { overload, params, variadic: overload.is_variadic(), function: None }
-    }
-
-    /// If the library has `name` for another version or target, reports what it needs.
-    pub(crate) fn explain_unavailable(&mut self, name: Name, span: Span) -> bool {
-        let Some(entry) = self.library_entry(name) else { return false };
-        let missing = self.with_environment(|environment| entry.missing(environment));
-        if missing.cost() == 0 {
-            return false;
-        }
-        let (kind, version) =
-            (entry.kind().name(), missing.since.map(|version| format!("compile with -cl-std=CL{version}")));
-        error!(self, span, "the {kind} {} needs {missing}", name).help = version;
-        true
     }
 
     /// The library's types, or its other names, for "did you mean".

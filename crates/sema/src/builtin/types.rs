@@ -2,7 +2,7 @@
 
 use oxcl_ast::{Access, Alias, Image, Opaque, QualType, Qualifiers, Scalar, TypeKind};
 use oxcl_base::{Name, Span};
-use oxcl_defs::{self as defs, Base, Type, TypeDefinition};
+use oxcl_defs::{self as defs, Base, Item, Type, TypeDefinition};
 
 use crate::{
     Sema,
@@ -68,7 +68,26 @@ impl Sema<'_, '_> {
     /// A standard type, whatever the user has declared under its name.
     pub(crate) fn named_library_type(&mut self, name: &str) -> QualType {
         let name = self.session.names.intern(name.as_bytes());
-        if let Some(Entity::Type(ty)) = self.library_entity(name) { ty } else { QualType::ERROR }
+        if let Some(Entity::Type(ty)) = self.library_entity(name) { ty } else { self.omitted_library_type(name) }
+    }
+
+    /// Without the standard types, a program may declare those that builtins mention. Code needs the same size.
+    #[cold]
+    fn omitted_library_type(&mut self, name: Name) -> QualType {
+        let standard = self.builtins.unnamed_types.get(&name).copied().unwrap_or_else(|| {
+            let entry = self.builtins.library.table().lookup(self.session.names.bytes(name));
+            let ty = match entry.and_then(|entry| self.with_environment(|environment| entry.resolve(environment))) {
+                Some(Item::Type(definition)) => self.define_library_type(name, definition),
+                _ => QualType::ERROR,
+            };
+            self.builtins.unnamed_types.insert(name, ty);
+            ty
+        });
+        let types = &self.unit.types;
+        match self.scopes.find_at_file_scope(name) {
+            Some((Entity::Type(own), _)) if !self.keep_bodies || types.size(own) == types.size(standard) => own,
+            _ => standard,
+        }
     }
 
     /// Every standard type is a typedef, with no place in the source.

@@ -43,6 +43,12 @@ impl Sema<'_, '_> {
     pub(crate) fn call_function(&mut self, function: FunctionId, args: &[ExprId], span: Span) -> ExprId {
         self.unit[function].flags |= FunctionFlags::REFERENCED;
         let Some(signature) = self.unit.types.signature(self.unit[function].ty) else { return self.error_expr(span) };
+        if signature.variadic
+            && let Some(call) = self.call_declared_printf(function, args, span)
+        {
+            return call;
+        }
+        self.use_function(function, span);
         let result = signature.result;
         match self.convert_arguments(signature, Some(function), None, args, span) {
             Some(args)
@@ -115,6 +121,7 @@ impl Sema<'_, '_> {
     fn call_overloaded(&mut self, overloads: &Overloads, args: &[ExprId], name_span: Span, span: Span) -> ExprId {
         let described: SmallVec<[Argument; 8]> = args.iter().map(|&arg| self.describe_argument(arg)).collect();
         let mut functions = overloads.functions.clone();
+        let disabled = self.drop_disabled(&mut functions);
         // Only the best builtins can win, and a function of the user's replaces one with the same parameters.
         for builtin in overloads.family.map(|family| self.best_builtins(family, &described)).unwrap_or_default() {
             if !overloads.functions.iter().any(|&own| self.same_parameters(self.unit[own].ty, self.unit[builtin].ty)) {
@@ -142,7 +149,7 @@ impl Sema<'_, '_> {
         let notes: Vec<_> =
             shown.iter().take(MOST_CANDIDATES).map(|&function| self.describe_candidate(function)).collect();
         let diagnostic = self.report(oxcl_base::Diagnostic::error(name_span, message));
-        diagnostic.label(span, format!("the arguments are ({arguments})")).notes = notes;
+        diagnostic.label(span, format!("the arguments are ({arguments})")).notes = [notes, disabled].concat();
         self.error_expr(span)
     }
 

@@ -28,7 +28,7 @@ pub(crate) use body::Body;
 pub(crate) use convert::Purpose;
 pub(crate) use literal::Number;
 pub(crate) use measure::Measure;
-pub(crate) use overload::{Argument, Resolution};
+pub(crate) use overload::{Argument, Rank, Resolution};
 use oxcl_ast::{
     Category, Expr, ExprFlags, ExprId, ExprKind, FunctionId, QualType, Stmt, StmtId, StmtKind, TypeKind, VarId,
 };

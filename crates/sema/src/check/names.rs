@@ -77,6 +77,7 @@ impl Sema<'_, '_> {
 
     #[inline]
     pub(crate) fn build_var(&mut self, id: VarId, span: Span) -> ExprId {
+        self.use_var(id, span);
         let var = &mut self.unit[id];
         var.flags |= VarFlags::REFERENCED;
         let var = *var;

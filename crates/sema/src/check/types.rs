@@ -106,7 +106,7 @@ impl Sema<'_, '_> {
                 .help("the target lacks it: use 'float'");
             return QualType::ERROR;
         }
-        self.use_type(QualType::DOUBLE, span)
+        QualType::DOUBLE
     }
 
     pub(crate) fn build_pointer(&mut self, pointee: QualType, span: Span) -> QualType {
@@ -281,7 +281,6 @@ impl Sema<'_, '_> {
         self.name_unnamed_tag(ty, name);
         let alias = self.unit.types.add_alias(Alias { name, span, ty, align });
         self.scopes.declare(NameKind::Ordinary, name, span, Entity::Type(alias));
-        self.note_declared(name);
     }
 
     /// The type of an `__auto_type` variable.

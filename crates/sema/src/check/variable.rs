@@ -154,9 +154,7 @@ impl Sema<'_, '_> {
 
     /// Remembers a new entity with linkage for when its scope has ended.
     pub(crate) fn note_linked(&mut self, name: oxcl_base::Name, entity: Entity) {
-        if self.bodies.is_empty() {
-            self.note_declared(name);
-        } else {
+        if !self.bodies.is_empty() {
             self.scopes.hidden_externals.insert(name, entity);
         }
     }

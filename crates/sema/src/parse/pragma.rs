@@ -9,8 +9,6 @@ use crate::{Sema, tokens::Parse};
 pub(crate) struct Pragmas {
     /// The extensions that `#pragma OPENCL EXTENSION` has enabled.
     enabled: Vec<String>,
-    /// The extensions between their `begin` and `end`, innermost last.
-    pub open_extensions: Vec<String>,
     pub fp_contract: bool,
     /// The greatest alignment of a field, from `#pragma pack`.
     pub packing: Option<u32>,
@@ -19,8 +17,8 @@ pub(crate) struct Pragmas {
 
 impl Pragmas {
     pub fn new(options: &Options) -> Self {
-        let (enabled, open_extensions, packing, saved_packings) = Default::default();
-        Self { enabled, open_extensions, fp_contract: options.fp_contract, packing, saved_packings }
+        let (enabled, packing, saved_packings) = Default::default();
+        Self { enabled, fp_contract: options.fp_contract, packing, saved_packings }
     }
 
     pub fn is_enabled(&self, extension: &str) -> bool {
@@ -86,15 +84,16 @@ impl Sema<'_, '_> {
     }
 
     fn extension_pragma(&mut self) {
+        self.extensions_changed();
         let span = self.span();
         let name = self.pragma_word();
         let behaviour = if self.eat(T::Colon) { self.pragma_word() } else { String::new() };
         let is_supported = self.session.options.extensions.supports(&name);
         let problem = match (name.as_str(), behaviour.as_str()) {
             ("all", "disable") => return self.pragmas.enabled.clear(),
-            ("all", "enable") => "'all' can only be disabled".to_owned(),
+            ("all", "enable" | "begin" | "end") => "'all' can only be disabled".to_owned(),
             (_, "begin") => return self.begin_extension(name),
-            (_, "end") => return self.pragmas.open_extensions.retain(|open| *open != name),
+            (_, "end") => return self.end_extension(&name, span),
             (_, "enable" | "disable") if is_supported || self.is_other_extension(&name) => {
                 return self.pragmas.set_enabled(&name, behaviour == "enable");
             }

@@ -131,7 +131,7 @@ impl Sema<'_, '_> {
                 None if words.is_empty() => {
                     let (name, span) = (self.token().name, self.span());
                     words.base = Some(match self.lookup(name) {
-                        Some(Entity::Type(ty)) => self.use_type(ty, span),
+                        Some(Entity::Type(ty)) => ty,
                         _ if self.at_unknown_type(place) => self.unknown_type(name, span),
                         _ => break,
                     });
@@ -157,6 +157,7 @@ impl Sema<'_, '_> {
         if let TypeKind::Image(image) = self.unit.types.kind(ty) {
             ty = self.image_type(ty, image, specifiers.access.take(), words.span);
         }
+        self.use_type(ty, words.span);
         ty = self.qualify(ty, qualifiers, specifiers.span);
         specifiers.ty = self.apply_type_attributes(ty, &mut specifiers.attributes);
         Ok(specifiers)
