@@ -28,6 +28,8 @@ pub enum Base {
     Var(VarId),
     /// A string literal: see [`ExprKind::String`](crate::ExprKind::String).
     String(Name),
+    /// An object that lives only while the checker evaluates an expression.
+    Scratch(u32),
 }
 
 impl Data {

@@ -3,7 +3,7 @@
 use oxcl_base::{List, Name, Span, id};
 use oxcl_defs::OverloadId;
 
-use crate::{ExprId, QualType, StmtId};
+use crate::{ExprId, Origin, QualType, StmtId};
 
 id!(pub struct FunctionId);
 id!(pub struct VarId);
@@ -42,7 +42,22 @@ bitflags::bitflags! {
         const DEFINED = 1 << 14;
         /// The function of a block literal. Its first parameter is a `generic void *` to the captures.
         const BLOCK = 1 << 15;
+        const CONSTEXPR = 1 << 16;
+        /// The kernel that constructs the objects at program scope. It is to run once, before any other.
+        const STARTUP = 1 << 17;
     }
+}
+
+/// Every function that is not `Free` has `this` as its first parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// A static member too.
+    #[default]
+    Free,
+    Method,
+    Constructor,
+    Destructor,
+    Conversion,
 }
 
 pub struct Function {
@@ -63,12 +78,31 @@ pub struct Function {
     pub labels: u32,
     /// The overload of the builtin table that it stands for.
     pub builtin: Option<OverloadId>,
+    pub role: Role,
+    /// In C++, its type as written: without `this`, and with any `auto` left as it is.
+    pub declared: QualType,
+    pub origin: Origin,
 }
 
 impl Function {
     pub fn new(name: Name, span: Span, ty: QualType, linkage: Linkage, flags: FunctionFlags) -> Self {
-        let (params, body, symbol, attributes, labels, builtin) = Default::default();
-        Self { name, span, ty, params, body, linkage, flags, symbol, attributes, labels, builtin }
+        let (params, body, symbol, attributes, labels, builtin, role, origin) = Default::default();
+        Self {
+            name,
+            span,
+            ty,
+            params,
+            body,
+            linkage,
+            flags,
+            symbol,
+            attributes,
+            labels,
+            builtin,
+            role,
+            declared: ty,
+            origin,
+        }
     }
 
     pub fn is_kernel(&self) -> bool {
@@ -115,6 +149,13 @@ bitflags::bitflags! {
         const MAYBE_UNUSED = 1 << 4;
         /// Its declaration was wrong, so its uses are not checked.
         const INVALID = 1 << 5;
+        const CONSTEXPR = 1 << 6;
+        /// A static variable that is initialised as the program runs, so it is written even if it is `const`.
+        const DYNAMIC = 1 << 7;
+        /// Its symbol is mangled.
+        const MANGLED = 1 << 8;
+        /// In a template, its value depends on the parameters.
+        const DEPENDENT = 1 << 9;
     }
 }
 
@@ -137,11 +178,14 @@ pub struct Var {
     pub symbol: Option<Name>,
     /// The function that it is declared in.
     pub owner: Option<FunctionId>,
+    /// What destroys a temporary: see `ExprKind::Cleanups`.
+    pub cleanup: Option<ExprId>,
+    pub origin: Origin,
 }
 
 impl Var {
     pub fn new(name: Name, span: Span, ty: QualType, storage: Storage) -> Self {
-        let (init, align, symbol, owner) = Default::default();
+        let (init, align, symbol, owner, cleanup, origin) = Default::default();
         Self {
             name,
             span,
@@ -153,6 +197,8 @@ impl Var {
             align,
             symbol,
             owner,
+            cleanup,
+            origin,
         }
     }
 }

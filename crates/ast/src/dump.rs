@@ -101,6 +101,7 @@ impl Dumper<'_> {
         let text = match stmt.kind {
             StmtKind::Declare(var) => return self.var(var),
             StmtKind::Expr(_) => "expression".to_owned(),
+            StmtKind::Defer(_) => "defer".to_owned(),
             StmtKind::Block(_) => "block".to_owned(),
             StmtKind::If { .. } => "if".to_owned(),
             StmtKind::Loop { condition, step, test_first, unroll, .. } => {

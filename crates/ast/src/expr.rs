@@ -103,23 +103,24 @@ pub enum ExprKind {
     /// Scalar operands are `bool`, the right one is evaluated only if needed, and the result is 0 or 1.
     /// Vector operands have one type, both are evaluated, and each lane of the result is 0 or -1.
     Logical(LogicalOp, ExprId, ExprId),
-    /// The left operand is discarded, and may be an lvalue.
+    /// The left operand is discarded, and may be an lvalue. It has the category of the right one.
     Comma(ExprId, ExprId),
     /// A `bool` condition evaluates one branch. A condition that is an integer vector evaluates both, and
-    /// selects lanes by its most significant bits.
+    /// selects lanes by its most significant bits. It has the category of its branches.
     Conditional {
         condition: ExprId,
         then: ExprId,
         otherwise: ExprId,
     },
 
-    /// Stores to an lvalue, and gives the value.
+    /// Stores to an lvalue, and gives the value or, if it is an lvalue itself, the target.
     Assign {
         target: ExprId,
         value: ExprId,
     },
     /// Converts the target's value to the type of `value`, operates, converts back and stores. A pointer target
     /// has `Add` or `Sub` and an integer. Gives the new value, or the old one for a postfix `++` or `--`.
+    /// As an lvalue it gives the target.
     Update {
         op: BinaryOp,
         target: ExprId,
@@ -127,7 +128,8 @@ pub enum ExprKind {
         postfix: bool,
     },
 
-    /// Arguments have their parameters' types; those for `...` are promoted.
+    /// Arguments have their parameters' types; those for `...` are promoted. A class that stays in place is passed as
+    /// a `Temporary`, which then is the parameter.
     Call {
         function: FunctionId,
         args: List<ExprId>,
@@ -153,6 +155,30 @@ pub enum ExprKind {
     Block {
         invoke: FunctionId,
         captures: ExprId,
+    },
+
+    /// Calls a constructor on the object that this initialises, after zeroing it if `zeroed`.
+    Construct {
+        function: FunctionId,
+        args: List<ExprId>,
+        zeroed: bool,
+    },
+    /// An array that begins with the elements of the `Aggregate` `listed`. `filler` is evaluated for each other one.
+    Filled {
+        listed: ExprId,
+        filler: ExprId,
+    },
+    /// An lvalue: the object of its type whose `Aggregate` is being evaluated, as default member initialisers see it.
+    Initialized,
+    /// Begins the life of an object in an lvalue. It has no value.
+    Initialize {
+        target: ExprId,
+        value: ExprId,
+    },
+    /// A full expression: gives `value`, after the clean-ups of those temporaries that it made, newest first.
+    Cleanups {
+        value: ExprId,
+        temporaries: List<VarId>,
     },
 }
 

@@ -16,10 +16,12 @@ impl Types {
         let pointer = |space| Layout::natural(u32::from(self.target.pointer_bits(space)) / 8);
         let layout = match self.kind(ty) {
             TypeKind::Void | TypeKind::Function(_) => return None,
-            TypeKind::Error => Layout::natural(1),
+            TypeKind::Error | TypeKind::Dependent(_) => Layout::natural(1),
             TypeKind::Scalar(_) | TypeKind::Enum(_) => Layout::natural(self.scalar(ty)?.bytes()),
             TypeKind::Vector(element, len) => Layout::natural(element.bytes() * u32::from(len).next_power_of_two()),
-            TypeKind::Pointer(pointee) => pointer(pointee.space().unwrap_or(AddressSpace::Generic)),
+            TypeKind::Pointer(pointee) | TypeKind::Reference(pointee, _) => {
+                pointer(pointee.space().unwrap_or(AddressSpace::Generic))
+            }
             TypeKind::Array(element, len) => {
                 let element = self.layout(element)?;
                 Layout { size: element.size.checked_mul(len?)?, ..element }
@@ -28,7 +30,8 @@ impl Types {
             TypeKind::Atomic(value) => self.layout(value)?,
             TypeKind::Opaque(Opaque::Sampler) => pointer(AddressSpace::Constant),
             TypeKind::Image(_) | TypeKind::Opaque(_) | TypeKind::Pipe(..) => pointer(AddressSpace::Global),
-            TypeKind::Block(_) => pointer(AddressSpace::Generic),
+            TypeKind::Block(_) | TypeKind::NullPointer => pointer(AddressSpace::Generic),
+            TypeKind::MemberPointer(..) => Layout::natural(self.size_type().bytes()),
         };
         Some(self.alias(ty).and_then(|alias| alias.align).map_or(layout, |align| Layout { align, ..layout }))
     }
@@ -36,6 +39,11 @@ impl Types {
     /// In bytes; 0 for a type with no layout.
     pub fn size(&self, ty: QualType) -> u64 {
         self.layout(ty).map_or(0, |layout| layout.size)
+    }
+
+    /// The bytes that copying an object moves: those past them may belong to a class that is derived from it.
+    pub fn data_size(&self, ty: QualType) -> u64 {
+        self.record(ty).and_then(|record| self[record].data_size).unwrap_or_else(|| self.size(ty))
     }
 
     /// In bytes; an array of unknown length has its element's.

@@ -11,10 +11,12 @@ mod decl;
 mod dump;
 mod expr;
 mod layout;
+mod origin;
 mod print;
 mod qual_type;
 mod scalar;
 mod stmt;
+mod term;
 mod types;
 mod visit;
 
@@ -24,10 +26,12 @@ pub use data::*;
 pub use decl::*;
 pub use dump::dump;
 pub use expr::*;
+pub use origin::*;
 use oxcl_base::{Arena, List, Pool, Target};
 pub use qual_type::*;
 pub use scalar::*;
 pub use stmt::*;
+pub use term::*;
 pub use types::*;
 pub use visit::Node;
 
@@ -123,4 +127,7 @@ index_by!(Types {
     FieldId => fields: Field,
     EnumId => enums: Enum,
     AliasId => aliases: Alias,
+    NamespaceId => namespaces: Namespace,
+    TemplateId => templates: Template,
+    TermId => terms: Term,
 });

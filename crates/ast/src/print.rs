@@ -1,8 +1,10 @@
 //! Types as text, spelled as the user spelled them.
 
-use oxcl_base::{Name, Names};
+use oxcl_base::{List, Name, Names};
 
-use crate::{Access, Image, ImageDim, Opaque, QualType, Qualifiers, TypeKind, Types};
+use crate::{
+    Access, Argument, Image, ImageDim, Opaque, Origin, Parent, QualType, Qualifiers, Reference, Term, TypeKind, Types,
+};
 
 /// Past this many levels a type is cut short with `...`.
 const DEEPEST_SHOWN: u32 = 24;
@@ -10,6 +12,16 @@ const DEEPEST_SHOWN: u32 = 24;
 impl Types {
     pub fn display(&self, ty: QualType, names: &Names) -> String {
         self.declaration(ty, "", names)
+    }
+
+    /// `name` after its namespaces and classes, and before its template arguments.
+    pub fn qualified_name(&self, name: &str, origin: Origin, names: &Names) -> String {
+        Printer { types: self, names }.qualified(name, origin, DEEPEST_SHOWN)
+    }
+
+    /// Template arguments, between their brackets.
+    pub fn display_arguments(&self, arguments: List<Argument>, names: &Names) -> String {
+        format!("<{}>", Printer { types: self, names }.arguments(arguments, DEEPEST_SHOWN))
     }
 
     /// A declaration of `name` with this type, such as `int (*name)[4]`.
@@ -56,6 +68,10 @@ impl Printer<'_> {
         };
         let base = match types.kind(ty) {
             TypeKind::Pointer(pointee) => return indirect("*", pointee),
+            TypeKind::Reference(referent, kind) => return indirect(kind.spelling(), referent),
+            TypeKind::MemberPointer(member, class) => {
+                return indirect(&format!("{}::*", self.declare(class, String::new(), budget / 2)), member);
+            }
             TypeKind::Block(function) => return indirect("^", function),
             TypeKind::Array(element, len) => {
                 let len = len.map(|len| len.to_string()).unwrap_or_default();
@@ -66,12 +82,24 @@ impl Printer<'_> {
                 let mut params: Vec<_> = params.map(|&param| self.declare(param, String::new(), budget / 2)).collect();
                 params.extend(signature.variadic.then(|| "...".to_owned()));
                 let params = if params.is_empty() { "void".to_owned() } else { params.join(", ") };
-                return self.declare(signature.result, format!("{declarator}({params})"), budget);
+                let reference = signature.receiver.reference.map_or("", Reference::spelling);
+                let text =
+                    words([&format!("{declarator}({params})"), &signature.receiver.qualifiers.spelling(), reference]);
+                return self.declare(signature.result, text, budget);
             }
             TypeKind::Error => "<error>".to_owned(),
             TypeKind::Void => "void".to_owned(),
             TypeKind::Scalar(scalar) => scalar.name().to_owned(),
             TypeKind::Vector(element, len) => format!("{}{len}", element.name()),
+            TypeKind::NullPointer => "nullptr_t".to_owned(),
+            TypeKind::Dependent(term) => self.term(types[term], budget),
+            TypeKind::Record(id) if types[id].lambda.is_some() => "(lambda)".to_owned(),
+            TypeKind::Record(id) if types.is_cxx && !types[id].name.is_empty() => {
+                self.qualified(&self.names.text(types[id].name), types[id].origin, budget)
+            }
+            TypeKind::Enum(id) if types.is_cxx && !types[id].name.is_empty() => {
+                self.qualified(&self.names.text(types[id].name), types[id].origin, budget)
+            }
             TypeKind::Record(id) => {
                 let record = &types[id];
                 self.tag(if record.is_union { "union" } else { "struct" }, record.name, record.typedef_name)
@@ -87,12 +115,73 @@ impl Printer<'_> {
         finish(ty.qualifiers(), &base)
     }
 
+    fn qualified(&self, name: &str, origin: Origin, budget: u32) -> String {
+        let Some(budget) = budget.checked_sub(1) else { return "...".to_owned() };
+        let outer = |name: Name, origin| self.qualified(&self.names.text(name), origin, budget / 2) + "::";
+        let prefix = match origin.parent {
+            Parent::Namespace(id) if !self.types[id].name.is_empty() => {
+                outer(self.types[id].name, Origin::within(self.types[id].parent))
+            }
+            Parent::Record(id) if !self.types[id].name.is_empty() => outer(self.types[id].name, self.types[id].origin),
+            _ => String::new(),
+        };
+        let arguments = origin.template.map(|_| format!("<{}>", self.arguments(origin.arguments, budget)));
+        format!("{prefix}{name}{}", arguments.unwrap_or_default())
+    }
+
+    /// The arguments share the budget, since a type can hold the one before it twice.
+    fn arguments(&self, list: List<Argument>, budget: u32) -> String {
+        let share = if self.types.flat_arguments(list).nth(1).is_some() { budget * 2 / 3 } else { budget };
+        let shown = self.types.flat_arguments(list).take(budget as usize + 2).map(|it| self.argument(it, share));
+        shown.collect::<Vec<_>>().join(", ")
+    }
+
+    fn argument(&self, argument: Argument, budget: u32) -> String {
+        match argument {
+            Argument::Type(ty) => self.declare(ty, String::new(), budget),
+            Argument::Value(QualType::BOOL, bits) => (bits != 0).to_string(),
+            Argument::Value(ty, bits) if self.types.scalar(ty).is_some_and(|it| it.is_signed_integer()) => {
+                (bits as i64).to_string()
+            }
+            Argument::Value(_, bits) => bits.to_string(),
+            Argument::Template(id) => self.names.text(self.types[id].name).into_owned(),
+            Argument::Term(term) => self.term(self.types[term], budget),
+            Argument::Pack(pack) => self.arguments(pack, budget),
+        }
+    }
+
+    fn term(&self, term: Term, budget: u32) -> String {
+        let Some(budget) = budget.checked_sub(1) else { return "...".to_owned() };
+        let show = |argument| self.argument(argument, budget);
+        match term {
+            Term::Parameter { index, .. } => format!("T{}", u32::from(index) + 1),
+            Term::Auto(false) => "auto".to_owned(),
+            Term::Auto(true) => "decltype(auto)".to_owned(),
+            Term::Deduced(id) => show(Argument::Template(id)),
+            Term::Specialization(template, list) => format!("{}<{}>", show(template), self.arguments(list, budget)),
+            Term::Member(scope, name) => format!("{}::{}", show(Argument::Type(scope)), self.names.text(name)),
+            Term::Decltype(operand) => format!("decltype({})", show(operand)),
+            Term::Array(element, len) | Term::Vector(element, len) => {
+                format!("{}[{}]", show(Argument::Type(element)), show(len))
+            }
+            Term::Expansion(pattern) => show(pattern) + "...",
+            Term::Name(name) => self.names.text(name).into_owned(),
+            Term::FunctionParameter(_) | Term::Operation(..) => "(expression)".to_owned(),
+        }
+    }
+
     fn tag(&self, keyword: &str, name: Name, typedef_name: Name) -> String {
         match (name.is_empty(), typedef_name.is_empty()) {
             (false, _) => format!("{keyword} {}", self.names.text(name)),
             (true, false) => self.names.text(typedef_name).into_owned(),
             (true, true) => format!("{keyword} (unnamed)"),
         }
+    }
+}
+
+impl Reference {
+    pub fn spelling(self) -> &'static str {
+        if self == Self::LValue { "&" } else { "&&" }
     }
 }
 

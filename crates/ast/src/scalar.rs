@@ -1,6 +1,7 @@
 //! The arithmetic types.
 
-/// `long long` is reserved in OpenCL C. Programs that use it mean 64 bits, and get them.
+/// `long long` and `long double` are reserved in OpenCL. Programs that use them mean 64 bits, and get them.
+/// Only C++ has the wide characters, and tells `long double` from `double`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Bool,
@@ -9,6 +10,9 @@ pub enum Scalar {
     UChar,
     Short,
     UShort,
+    Char16,
+    WChar,
+    Char32,
     Int,
     UInt,
     Long,
@@ -18,13 +22,16 @@ pub enum Scalar {
     Half,
     Float,
     Double,
+    LongDouble,
 }
 
 use Scalar::*;
 
 impl Scalar {
-    pub const ALL: [Scalar; 15] =
-        [Bool, Char, SChar, UChar, Short, UShort, Int, UInt, Long, ULong, LongLong, ULongLong, Half, Float, Double];
+    pub const ALL: [Scalar; 19] = [
+        Bool, Char, SChar, UChar, Short, UShort, Char16, WChar, Char32, Int, UInt, Long, ULong, LongLong, ULongLong,
+        Half, Float, Double, LongDouble,
+    ];
 
     #[inline]
     pub fn is_float(self) -> bool {
@@ -39,16 +46,16 @@ impl Scalar {
 
     #[inline]
     pub fn is_signed_integer(self) -> bool {
-        matches!(self, Char | SChar | Short | Int | Long | LongLong)
+        matches!(self, Char | SChar | Short | WChar | Int | Long | LongLong)
     }
 
     #[inline]
     pub fn bytes(self) -> u32 {
         match self {
             Bool | Char | SChar | UChar => 1,
-            Short | UShort | Half => 2,
-            Int | UInt | Float => 4,
-            Long | ULong | LongLong | ULongLong | Double => 8,
+            Short | UShort | Char16 | Half => 2,
+            WChar | Char32 | Int | UInt | Float => 4,
+            Long | ULong | LongLong | ULongLong | Double | LongDouble => 8,
         }
     }
 
@@ -60,7 +67,13 @@ impl Scalar {
     /// The conversion rank of C99 6.3.1.1, continued through the floating types.
     #[inline]
     pub fn rank(self) -> u8 {
-        [0, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8][self as usize]
+        [0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 5, 6, 7, 8, 9][self as usize]
+    }
+
+    /// The integer promotions.
+    #[inline]
+    pub fn promoted(self) -> Scalar {
+        if self == Char32 { UInt } else { self.max(Int) }
     }
 
     pub fn to_unsigned(self) -> Scalar {
@@ -113,6 +126,10 @@ impl Scalar {
             Half => "half",
             Float => "float",
             Double => "double",
+            LongDouble => "long double",
+            Char16 => "char16_t",
+            WChar => "wchar_t",
+            Char32 => "char32_t",
         }
     }
 }

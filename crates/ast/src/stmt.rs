@@ -25,6 +25,8 @@ pub enum StmtKind {
     Expr(ExprId),
     /// A variable comes into scope, and an automatic one is initialised. A jump may pass over this.
     Declare(VarId),
+    /// Evaluates this on every way out of the scope: a destructor.
+    Defer(ExprId),
     /// A scope.
     Block(List<StmtId>),
     If {

@@ -3,7 +3,9 @@
 use oxcl_base::{AddressSpace, Arena, List, Name, Pool, Span, Target, id};
 use rustc_hash::FxHashMap;
 
-use crate::{QualType, Scalar, VarId};
+use crate::{
+    Argument, Namespace, NamespaceId, Origin, QualType, Qualifiers, Scalar, Template, TemplateId, Term, TermId, VarId,
+};
 
 id!(pub struct RecordId);
 id!(pub struct FieldId);
@@ -30,6 +32,26 @@ pub enum TypeKind {
     Pipe(QualType, Access),
     /// A block with this function type. Its value is a generic pointer to its captures.
     Block(QualType),
+    /// Laid out like a pointer. Variables, fields and results have such types, but no prvalue: it is a pointer.
+    Reference(QualType, Reference),
+    /// To a member of the first type in a class of the second. Its value is the member's offset plus one.
+    MemberPointer(QualType, QualType),
+    /// The type of `nullptr`.
+    NullPointer,
+    Dependent(TermId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reference {
+    LValue,
+    RValue,
+}
+
+/// What stands after the parameters of a method.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Receiver {
+    pub qualifiers: Qualifiers,
+    pub reference: Option<Reference>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +60,7 @@ pub struct Signature {
     /// Adjusted and unqualified. Equal lists are one list, so signatures compare by value.
     pub params: List<QualType>,
     pub variadic: bool,
+    pub receiver: Receiver,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,12 +115,32 @@ pub struct Record {
     pub layout: Option<Layout>,
     /// Some field, at any depth, is `const`, so the whole cannot be assigned.
     pub has_const_field: bool,
+    pub origin: Origin,
+    /// The bytes that belong to it even as a base class, if that is fewer than its size. Only these are copied.
+    pub data_size: Option<u64>,
+    /// Its copy constructor or destructor is not trivial, so it cannot travel as bytes.
+    pub stays_in_place: bool,
+    /// The declared type of a lambda's `operator()`.
+    pub lambda: Option<QualType>,
 }
 
 impl Record {
     pub fn new(name: Name, span: Span, is_union: bool) -> Self {
-        let (fields, layout, has_const_field) = Default::default();
-        Self { name, typedef_name: Name::EMPTY, span, is_union, fields, layout, has_const_field }
+        let (fields, layout, has_const_field, origin, data_size, stays_in_place, lambda) = Default::default();
+        let typedef_name = Name::EMPTY;
+        Self {
+            name,
+            typedef_name,
+            span,
+            is_union,
+            fields,
+            layout,
+            has_const_field,
+            origin,
+            data_size,
+            stays_in_place,
+            lambda,
+        }
     }
 }
 
@@ -115,6 +158,8 @@ pub struct Field {
     pub bits: Option<BitField>,
     /// In a block's captures, the variable that this field copies.
     pub captures: Option<VarId>,
+    /// A base class, which has no name. Other fields may lie within it, past its `Record::data_size`.
+    pub is_base: bool,
 }
 
 /// `width` bits from bit `start` of the integer of the field's type at the field's offset.
@@ -131,11 +176,15 @@ pub struct Enum {
     /// `None` until the definition is complete.
     pub underlying: Option<Scalar>,
     pub enumerators: Vec<(Name, i128)>,
+    /// `enum class`.
+    pub is_scoped: bool,
+    pub origin: Origin,
 }
 
 impl Enum {
     pub fn new(name: Name, span: Span) -> Self {
-        Self { name, typedef_name: Name::EMPTY, span, underlying: None, enumerators: Vec::new() }
+        let (underlying, enumerators, is_scoped, origin) = Default::default();
+        Self { name, typedef_name: Name::EMPTY, span, underlying, enumerators, is_scoped, origin }
     }
 }
 
@@ -154,6 +203,7 @@ struct Entry {
     alias: Option<AliasId>,
     /// The levels of pointer, array and function, which bound recursion over the type.
     depth: u32,
+    is_dependent: bool,
 }
 
 pub struct Types {
@@ -161,6 +211,14 @@ pub struct Types {
     pub fields: Arena<FieldId, Field>,
     pub enums: Arena<EnumId, Enum>,
     pub aliases: Arena<AliasId, Alias>,
+    /// Classes are then spelled without `struct`.
+    pub is_cxx: bool,
+    pub namespaces: Arena<NamespaceId, Namespace>,
+    pub templates: Arena<TemplateId, Template>,
+    pub(crate) terms: Arena<TermId, Term>,
+    pub(crate) interned_terms: FxHashMap<Term, TermId>,
+    pub(crate) argument_lists: Pool<Argument>,
+    pub(crate) interned_arguments: FxHashMap<Box<[Argument]>, List<Argument>>,
     pub(crate) target: Target,
     entries: Vec<Entry>,
     interned: FxHashMap<TypeKind, QualType>,
@@ -171,12 +229,20 @@ pub struct Types {
 impl Types {
     pub fn new(target: &Target) -> Self {
         let fixed = Scalar::ALL.map(TypeKind::Scalar).into_iter().chain([TypeKind::Void, TypeKind::Error]);
-        let entry = |(index, kind)| Entry { kind, canonical: QualType::new(index), alias: None, depth: 0 };
+        let entry =
+            |(index, kind)| Entry { kind, canonical: QualType::new(index), alias: None, depth: 0, is_dependent: false };
         Self {
             records: Arena::new(),
             fields: Arena::new(),
             enums: Arena::new(),
             aliases: Arena::new(),
+            is_cxx: false,
+            namespaces: Arena::new(),
+            templates: Arena::new(),
+            terms: Arena::new(),
+            interned_terms: FxHashMap::default(),
+            argument_lists: Pool::default(),
+            interned_arguments: FxHashMap::default(),
             target: target.clone(),
             entries: fixed.enumerate().map(entry).collect(),
             interned: FxHashMap::default(),
@@ -209,10 +275,11 @@ impl Types {
         if let Some(&known) = self.interned.get(&kind) {
             return known;
         }
-        let (mut depth, mut is_error) = (0, false);
+        let (mut depth, mut is_error, mut is_dependent) = (0, false, matches!(kind, TypeKind::Dependent(_)));
         let canonical_kind = self.map_parts(kind, |types, part| {
             depth = depth.max(types.depth(part) + 1);
             is_error |= part.is_error();
+            is_dependent |= types.is_dependent(part);
             types.canonical(part)
         });
         if is_error {
@@ -220,7 +287,7 @@ impl Types {
         }
         let canonical =
             if canonical_kind == kind { QualType::new(self.entries.len()) } else { self.intern(canonical_kind) };
-        let ty = self.push(Entry { kind, canonical, alias: None, depth });
+        let ty = self.push(Entry { kind, canonical, alias: None, depth, is_dependent });
         self.interned.insert(kind, ty);
         ty
     }
@@ -233,6 +300,8 @@ impl Types {
             TypeKind::Atomic(value) => TypeKind::Atomic(map(self, value)),
             TypeKind::Pipe(packet, access) => TypeKind::Pipe(map(self, packet), access),
             TypeKind::Block(function) => TypeKind::Block(map(self, function)),
+            TypeKind::Reference(referent, kind) => TypeKind::Reference(map(self, referent), kind),
+            TypeKind::MemberPointer(member, class) => TypeKind::MemberPointer(map(self, member), map(self, class)),
             TypeKind::Function(signature) => {
                 let result = map(self, signature.result);
                 let mut params = self.list(signature.params).to_vec();
@@ -268,6 +337,11 @@ impl Types {
         self.push(Entry { alias, ..self.entries[ty.index()] }).with_qualifiers(ty.qualifiers())
     }
 
+    /// The type of a record, which is made along with it.
+    pub fn record_type(&self, record: RecordId) -> QualType {
+        self.interned.get(&TypeKind::Record(record)).copied().unwrap_or(QualType::ERROR)
+    }
+
     pub fn pointer_to(&mut self, pointee: QualType) -> QualType {
         self.intern(TypeKind::Pointer(pointee))
     }
@@ -283,7 +357,7 @@ impl Types {
 
     pub fn function(&mut self, result: QualType, params: &[QualType], variadic: bool) -> QualType {
         let params = self.intern_list(params);
-        self.intern(TypeKind::Function(Signature { result, params, variadic }))
+        self.intern(TypeKind::Function(Signature { result, params, variadic, receiver: Receiver::default() }))
     }
 
     #[inline]
@@ -314,6 +388,17 @@ impl Types {
 
     pub fn depth(&self, ty: QualType) -> u32 {
         self.entries[ty.index()].depth
+    }
+
+    /// Whether it is written in terms of template parameters, or of `auto`.
+    #[inline]
+    pub fn is_dependent(&self, ty: QualType) -> bool {
+        self.entries[ty.index()].is_dependent
+    }
+
+    #[inline]
+    pub fn referent(&self, ty: QualType) -> Option<QualType> {
+        if let TypeKind::Reference(referent, _) = self.kind(ty) { Some(referent) } else { None }
     }
 
     /// The arithmetic type of a scalar or a complete enumeration.

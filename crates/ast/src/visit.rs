@@ -22,7 +22,11 @@ impl Unit {
         let mut exprs = |exprs: &[ExprId]| exprs.iter().for_each(|&expr| visit(Node::Expr(expr)));
         match self[expr].kind {
             Error | Unresolved(_) | Int(_) | Float(_) | Zero | Constant(_) | String(_) | Var(_) | Function(_) => {}
-            Temporary(var) => exprs(self[var].init.as_slice()),
+            Initialized => {}
+            Cleanups { value, .. } => exprs(&[value]),
+            Construct { args, .. } => exprs(&self[args]),
+            Filled { listed: a, filler: b } | Initialize { target: a, value: b } => exprs(&[a, b]),
+            Temporary(var) => [self[var].init, self[var].cleanup].iter().for_each(|part| exprs(part.as_slice())),
             Deref(a) | AddressOf(a) | Cast(_, a) | Unary(_, a) => exprs(&[a]),
             Member { base: a, .. } | Swizzle { base: a, .. } | Block { captures: a, .. } => exprs(&[a]),
             Binary(_, a, b) | Difference(a, b) | Logical(_, a, b) | Comma(a, b) => exprs(&[a, b]),
@@ -48,7 +52,7 @@ impl Unit {
                 let operands = self[asm].outputs.iter().chain(&self[asm].inputs);
                 return operands.for_each(|operand| visit(Node::Expr(operand.value)));
             }
-            StmtKind::Expr(value) => [expr(Some(value)), None, None],
+            StmtKind::Expr(value) | StmtKind::Defer(value) => [expr(Some(value)), None, None],
             StmtKind::Declare(var) => [expr(self[var].init), None, None],
             StmtKind::Return(value) => [expr(value), None, None],
             StmtKind::If { condition, then, otherwise } => {

@@ -27,11 +27,22 @@ impl Lowering<'_, '_> {
         }
         let outer = std::mem::replace(&mut self.b.span, expr.span);
         match expr.kind {
-            ExprKind::Zero => self.zero_fill(to),
+            ExprKind::Zero => self.zero_object(to, expr.ty),
+            ExprKind::Constant(_)
+                if self.unit.types.data_size(expr.ty) < self.unit.types.size(expr.ty) && to.punned =>
+            {
+                let from = self.materialize(id);
+                self.copy(to, from, expr.ty);
+            }
             ExprKind::Constant(data) => self.init_constant(to, &self.unit[data], expr.span),
             ExprKind::Aggregate(elements) => self.init_elements(to, expr.ty, &self.unit[elements]),
             ExprKind::Call { function, args } => {
                 self.call(id, function, &self.unit[args], Some(to));
+            }
+            ExprKind::Construct { .. } => self.construct(to, id),
+            ExprKind::Filled { listed, filler } => self.fill_array(to, expr.ty, listed, filler),
+            ExprKind::Cleanups { value, temporaries } => {
+                self.full_expression(temporaries, |this| this.init_into(to, value));
             }
             ExprKind::Cast(Cast::Identity, operand) => self.init_into(to, operand),
             ExprKind::Comma(first, second) => {
@@ -88,7 +99,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn copy(&mut self, to: Address, from: Address, ty: QualType) {
-        self.copy_bytes(to, from, self.unit.types.size(ty));
+        self.copy_bytes(to, from, self.unit.types.data_size(ty));
     }
 
     pub fn copy_bytes(&mut self, to: Address, from: Address, size: u64) {
@@ -98,7 +109,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn zero_fill(&mut self, to: Address) {
+    pub fn zero_fill(&mut self, to: Address) {
         let ty = self.b.pointee(to.pointer).0;
         let types = &self.b.module.types;
         let (size, target) = (types.size(ty), types.target());
@@ -162,8 +173,9 @@ impl Lowering<'_, '_> {
             _ => elements.iter().map(size_of).sum::<u64>() == types.size(ty),
         };
         if !is_complete {
-            self.zero_fill(to);
+            self.zero_object(to, ty);
         }
+        self.lifetimes.aggregates.push((ty, to));
         for &Element { index, value } in elements {
             if !is_complete && matches!(self.unit[value].kind, ExprKind::Zero | ExprKind::Int(0)) && record.is_none() {
                 continue;
@@ -182,6 +194,7 @@ impl Lowering<'_, '_> {
                 self.write(place, value);
             }
         }
+        self.lifetimes.aggregates.pop();
     }
 
     /// The bytes of an object of type `ty` as a value of the type that carries it through a call.

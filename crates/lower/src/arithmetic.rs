@@ -3,7 +3,7 @@
 use oxcl_ast::{self as ast, ExprFlags, ExprId, ExprKind, QualType, Scalar};
 use oxcl_ir::{BinaryOp, CastOp, CompareOp, ConvertOp, Flags, FunctionFlags, UnaryOp, Value};
 
-use crate::function::Lowering;
+use crate::{function::Lowering, place::Place};
 
 /// An operand of a floating-point sum, with a multiplication held back so that it can fuse.
 #[derive(Clone, Copy)]
@@ -177,6 +177,18 @@ impl Lowering<'_, '_> {
 
     /// Compound assignment, increment and decrement.
     pub fn update(&mut self, id: ExprId, op: ast::BinaryOp, target: ExprId, operand: ExprId, postfix: bool) -> Value {
+        let (_, old, new) = self.update_place(id, op, target, operand);
+        if postfix { old } else { new }
+    }
+
+    /// The target, with its old value and its new one.
+    pub fn update_place(
+        &mut self,
+        id: ExprId,
+        op: ast::BinaryOp,
+        target: ExprId,
+        operand: ExprId,
+    ) -> (Place, Value, Value) {
         let (target_type, working_type) = (self.unit[target].ty, self.unit[operand].ty);
         let is_pointer = self.unit.types.pointee(target_type).is_some();
         let is_float_sum = self.is_float_sum(op, working_type);
@@ -198,8 +210,7 @@ impl Lowering<'_, '_> {
                 self.convert(result, working_type, target_type)
             }
         };
-        let new = self.assign(place, new, target_type);
-        if postfix { old } else { new }
+        (place, old, self.assign(place, new, target_type))
     }
 
     /// `offset` is a `size_t`, in elements.

@@ -25,6 +25,7 @@ impl Lowering<'_, '_> {
         let callee = self.cx.callee(self.b.module, function);
         let mut values = Arguments::new();
         let result_room = match callee.result {
+            Passing::Indirect(_) if destination.is_some() && self.cx.stays_in_place(ty) => destination,
             Passing::ByValue(align) | Passing::Indirect(align) => Some(
                 destination.filter(|&to| self.can_pass(to, align)).unwrap_or_else(|| self.aligned_temporary(id, align)),
             ),
@@ -59,7 +60,7 @@ impl Lowering<'_, '_> {
         result
     }
 
-    fn argument(&mut self, arg: ExprId, passing: Passing, values: &mut Arguments) {
+    pub fn argument(&mut self, arg: ExprId, passing: Passing, values: &mut Arguments) {
         let ty = self.unit[arg].ty;
         match passing {
             Passing::Ignored => self.discard(arg),
@@ -83,6 +84,7 @@ impl Lowering<'_, '_> {
                 }
                 values.push(source.pointer);
             }
+            Passing::Indirect(_) if self.unit[arg].is_place() => values.push(self.address(arg).pointer),
             Passing::Indirect(align) => {
                 let copy = self.aligned_temporary(arg, align);
                 self.init_into(copy, arg);

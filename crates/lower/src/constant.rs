@@ -22,13 +22,15 @@ impl Context<'_> {
         };
         let name = match (var.symbol, var.owner) {
             (Some(symbol), _) => self.text(symbol),
+            _ if var.flags.contains(VarFlags::MANGLED) => crate::mangle::variable(self.session, self.unit, id),
             (None, Some(owner)) if var.linkage != ast::Linkage::External => {
                 format!("{}.{}", self.text(self.unit[owner].name), self.text(var.name))
             }
             (None, _) => self.text(var.name),
         };
         let ty = self.memory_type(module, var.ty);
-        let constant = space == AddressSpace::Constant || var.ty.is_const() && space != AddressSpace::Local;
+        let is_written = space == AddressSpace::Local || var.flags.contains(VarFlags::DYNAMIC);
+        let constant = space == AddressSpace::Constant || var.ty.is_const() && !is_written;
         let align = self.var_align(id);
         let global =
             module.add_global(Global { name, ty, space, align, constant, linkage, init: None, span: var.span });
@@ -145,6 +147,7 @@ impl Reader<'_, '_> {
         let global = match base {
             Base::Var(var) => self.cx.global(self.module, var),
             Base::String(text) => self.cx.string(self.module, text),
+            Base::Scratch(_) => unreachable!("the checker keeps no address of its own objects"),
         };
         self.module.constants.intern(ty, ConstKind::Address { global, offset })
     }

@@ -133,7 +133,7 @@ impl Context<'_> {
             Passing::As(carrier) | Passing::Fields(carrier) => function.result = carrier,
             Passing::ByValue(align) | Passing::Indirect(align) => {
                 let object = self.memory_type(module, ty);
-                let ty = module.types.pointer(object, AddressSpace::Private);
+                let ty = module.types.pointer(object, self.result_space(ty));
                 let flags = ParamFlags::STRUCT_RETURN | ParamFlags::NO_ALIAS;
                 function.params.push(Param { name: "result".to_owned(), ty, flags, align: Some(align) });
             }
@@ -156,7 +156,7 @@ impl Context<'_> {
             Passing::Direct => {
                 param.ty = self.value_type(module, ty);
                 param.flags = self.extension(ty, is_entry);
-                if let Some(pointee) = self.unit.types.pointee(ty) {
+                if let Some(pointee) = self.unit.types.pointee(ty).or(self.unit.types.referent(ty)) {
                     param.flags.set(ParamFlags::NO_ALIAS, var.is_some_and(|var| var.ty.is_restrict()));
                     // The host aligns a kernel's buffers for their type (OpenCL C 3.0, "Alignment of Types").
                     param.align = self.unit.types.layout(pointee).filter(|_| is_entry).map(|_| self.align(pointee));

@@ -91,12 +91,22 @@ impl Lowering<'_, '_> {
                 let (captures, ty) = (self.address(captures).pointer, self.value_type(ty));
                 self.b.pointer_cast(captures, ty)
             }
+            ExprKind::Initialize { target, value } => {
+                self.initialize(target, value);
+                self.nothing()
+            }
+            ExprKind::Cleanups { value, temporaries } => self.full_expression(temporaries, |this| this.value(value)),
             ExprKind::Error | ExprKind::Unresolved(_) => self.undefined(ty),
-            ExprKind::Aggregate(_) | ExprKind::Assign { .. } | ExprKind::Call { .. } => {
+            ExprKind::Aggregate(_)
+            | ExprKind::Assign { .. }
+            | ExprKind::Call { .. }
+            | ExprKind::Construct { .. }
+            | ExprKind::Filled { .. } => {
                 let object = self.in_memory(id);
                 self.load(object)
             }
             ExprKind::String(_)
+            | ExprKind::Initialized
             | ExprKind::Var(_)
             | ExprKind::Temporary(_)
             | ExprKind::Deref(_)
@@ -121,6 +131,7 @@ impl Lowering<'_, '_> {
         match expr.kind {
             ExprKind::Var(_) | ExprKind::String(_) | ExprKind::Function(_) => {}
             ExprKind::Cast(Cast::ToVoid, operand) => self.discard(operand),
+            ExprKind::Cleanups { value, temporaries } => self.full_expression(temporaries, |this| this.discard(value)),
             ExprKind::Comma(first, second) => {
                 self.discard(first);
                 self.discard(second);

@@ -5,7 +5,7 @@ use oxcl_base::Span;
 use oxcl_ir::{Align, Block, Builder, FunctionFlags, Module, Type, Value};
 use smallvec::SmallVec;
 
-use crate::{abi::Passing, context::Context, declare::Callee, place::Address};
+use crate::{abi::Passing, context::Context, cxx::Lifetimes, declare::Callee, place::Address};
 
 /// Where an automatic variable is.
 #[derive(Clone, Copy)]
@@ -32,6 +32,7 @@ pub(crate) struct Lowering<'a, 'u> {
     pub has_source_labels: bool,
     pub break_label: Option<Label>,
     pub continue_label: Option<Label>,
+    pub lifetimes: Lifetimes,
     result: (QualType, Passing),
     /// The variables to unbind at the end: a kernel may be lowered twice.
     bound: Vec<VarId>,
@@ -49,6 +50,7 @@ pub(crate) fn define(cx: &mut Context, module: &mut Module, id: FunctionId, call
     lowering.has_source_labels = source.labels > 0;
     lowering.b.span = source.span;
     lowering.bind_params(&unit[source.params], callee);
+    lowering.note_label_depths(body);
     lowering.stmt(body);
     // Only using the missing result is undefined (C99 6.9.1), so the function must still return.
     lowering.return_from(None);
@@ -65,6 +67,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
             has_source_labels: false,
             break_label: None,
             continue_label: None,
+            lifetimes: Lifetimes::default(),
             result: (result, callee.result),
             bound: Vec::new(),
         }
@@ -140,6 +143,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
                 None
             }
         };
+        self.unwind_to(0);
         self.b.ret(value);
     }
 

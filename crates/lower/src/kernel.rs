@@ -34,7 +34,7 @@ impl Context<'_> {
         let types = &self.unit.types;
         let mut info = ArgInfo::default();
         match types.kind(ty) {
-            TypeKind::Pointer(pointee) => {
+            TypeKind::Pointer(pointee) | TypeKind::Reference(pointee, _) => {
                 info.is_const = pointee.is_const() || pointee.space() == Some(AddressSpace::Constant);
                 (info.is_volatile, info.is_restrict) = (pointee.is_volatile(), ty.is_restrict());
             }
@@ -51,6 +51,7 @@ impl Context<'_> {
         let types = &self.unit.types;
         match (types.kind(ty), types.alias(ty)) {
             (TypeKind::Pointer(pointee), _) => self.arg_type_name(pointee) + "*",
+            (TypeKind::Reference(referent, _), _) => self.arg_type_name(referent) + "&",
             (TypeKind::Pipe(packet, _), _) => self.arg_type_name(packet),
             (_, Some(alias)) => self.text(alias.name),
             (TypeKind::Image(image), None) => image.type_name(),

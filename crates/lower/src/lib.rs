@@ -18,6 +18,7 @@ mod cast;
 mod condition;
 mod constant;
 mod context;
+mod cxx;
 mod declare;
 mod expr;
 mod function;

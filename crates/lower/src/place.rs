@@ -91,6 +91,7 @@ impl Lowering<'_, '_> {
                 let record = self.address(base);
                 self.field(Address { volatile: expr.ty.is_volatile(), ..record }, field)
             }
+            ExprKind::Assign { .. } | ExprKind::Update { .. } if expr.is_place() => self.assigned_place(id),
             _ => Place::Memory(self.address(id)),
         }
     }
@@ -114,6 +115,7 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Temporary(var) => {
                 self.declare_var(var);
+                self.note_temporary(var);
                 self.var_address(var)
             }
             ExprKind::Deref(pointer) => self.pointee(pointer),
@@ -141,6 +143,14 @@ impl Lowering<'_, '_> {
                 let address = self.address(operand);
                 self.viewed_as(address, expr.ty)
             }
+            ExprKind::Assign { .. } | ExprKind::Update { .. } if expr.is_place() => match self.assigned_place(id) {
+                Place::Memory(address) => address,
+                _ => self.no_address(id),
+            },
+            ExprKind::Conditional { condition, then, otherwise } if expr.is_place() => {
+                self.chosen_address(condition, then, otherwise)
+            }
+            ExprKind::Initialized => self.object_being_initialized(expr.ty),
             _ if expr.is_place() => self.no_address(id),
             _ => self.materialize(id),
         };
@@ -251,6 +261,11 @@ impl Lowering<'_, '_> {
         if let Some(bits) = field.bits {
             let bytes = self.punned_as(record, Type::I8);
             return Place::Bits(self.byte_at(bytes, field.offset), bits);
+        }
+        if crate::cxx::is_overlapped(&self.unit.types, id) {
+            let (bytes, ty) = (self.punned_as(record, Type::I8), self.memory_type(field.ty));
+            let start = if field.offset == 0 { record } else { self.byte_at(bytes, field.offset) };
+            return Place::Memory(self.punned_as(start, ty));
         }
         if self.unit.types[field.record].is_union {
             let ty = self.memory_type(field.ty);

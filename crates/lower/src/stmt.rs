@@ -25,6 +25,7 @@ impl Lowering<'_, '_> {
             }
             StmtKind::Switch(switch) => self.switch(&self.unit[switch]),
             StmtKind::Label(label) => _ = self.start_block(Label(label.index())),
+            StmtKind::Defer(action) => self.defer(action),
             _ if !self.is_live() => {}
             StmtKind::Expr(expr) => self.discard(expr),
             StmtKind::Declare(var) => self.declare_var(var),
@@ -38,13 +39,18 @@ impl Lowering<'_, '_> {
 
     /// Runs statements in a scope of their own, then `finish` within that scope.
     pub fn scope<T>(&mut self, body: &[StmtId], finish: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.cleanup_depth();
         body.iter().for_each(|&stmt| self.stmt(stmt));
-        finish(self)
+        let result = finish(self);
+        self.end_scope(depth);
+        result
     }
 
     /// A jump that the source wrote, which may leave scopes.
     fn leave_for(&mut self, label: Option<Label>) {
-        self.jump(label.expect("the checker gives every jump a target"));
+        let label = label.expect("the checker gives every jump a target");
+        self.unwind_for(label);
+        self.jump(label);
     }
 
     pub fn declare_var(&mut self, id: VarId) {
@@ -92,7 +98,7 @@ impl Lowering<'_, '_> {
         test_first: bool,
         unroll: Unroll,
     ) {
-        let [header, next, end] = [(); 3].map(|()| self.new_label());
+        let [header, next, end] = [(); 3].map(|()| self.new_exit());
         let header_block = self.start_block(header);
         self.b.body.blocks[header_block].loop_hint = match unroll {
             Unroll::Unspecified => None,
@@ -122,7 +128,7 @@ impl Lowering<'_, '_> {
     }
 
     fn switch(&mut self, switch: &Switch) {
-        let end = self.new_label();
+        let end = self.new_exit();
         if self.is_live() {
             let value = self.value(switch.value);
             self.dispatch(switch, value, switch.default.map_or(end, |label| Label(label.index())));

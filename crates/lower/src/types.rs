@@ -78,10 +78,11 @@ impl Context<'_> {
         }
         let types = &self.unit.types;
         let lowered = match types.kind(ty) {
-            TypeKind::Error | TypeKind::Void | TypeKind::Function(_) => Type::I8,
+            TypeKind::Error | TypeKind::Void | TypeKind::Function(_) | TypeKind::Dependent(_) => Type::I8,
+            TypeKind::MemberPointer(..) | TypeKind::NullPointer => module.types.size_type(),
             TypeKind::Scalar(_) | TypeKind::Enum(_) => types.scalar(ty).map_or(Type::I32, scalar_in_memory),
             TypeKind::Vector(element, len) => module.types.vector(scalar_in_memory(element), len as u8),
-            TypeKind::Pointer(pointee) => {
+            TypeKind::Pointer(pointee) | TypeKind::Reference(pointee, _) => {
                 // A record that is only pointed to is defined later, as it may hold the one being defined now.
                 let lowered = match types.record(pointee) {
                     Some(record) => self.declare_record(module, record),
@@ -139,8 +140,10 @@ impl Context<'_> {
         let Some(layout) = record.layout.filter(|_| !is_defined) else { return ty };
         let align = Align::new(layout.align.into());
 
-        // Bit-fields are reached by their byte offset, and lie in what looks like padding here.
-        let fields = record.fields.iter().filter(|&&field| types[field].bits.is_none());
+        // These are reached by their byte offset, and lie in what looks like padding here.
+        let is_unlisted =
+            |&field: &ast::FieldId| types[field].bits.is_some() || crate::cxx::is_overlapped(types, field);
+        let fields = record.fields.iter().filter(|field| !is_unlisted(field));
         let mut members: Vec<_> =
             fields.map(|&field| (Some(field), types[field].offset, self.translate(module, types[field].ty))).collect();
         if record.is_union {
@@ -149,10 +152,10 @@ impl Context<'_> {
         }
 
         let packed = members.iter().any(|&(_, offset, member)| module.types.align(member) > align.at_offset(offset));
-        let has_bit_fields = record.fields.iter().any(|&field| types[field].bits.is_some());
+        let has_unlisted = record.fields.iter().any(is_unlisted);
         // Whether alignment alone takes `end` to `offset`, so that no padding need be spelled out.
         let implied = |align: Align, end: u64, offset: u64| {
-            end == offset || !packed && !has_bit_fields && align.round_up(end) == offset
+            end == offset || !packed && !has_unlisted && align.round_up(end) == offset
         };
         let (mut lowered, mut end, mut natural_align) = (Vec::with_capacity(members.len()), 0, Align::BYTE);
         for (field, offset, member) in members {

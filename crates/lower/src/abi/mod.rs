@@ -94,6 +94,7 @@ impl Classifier<'_, '_> {
     fn classify(&mut self, ty: QualType, is_result: bool) -> Passing {
         let is_aggregate = self.cx.unit.types.is_aggregate(ty);
         match self.convention {
+            _ if self.cx.stays_in_place(ty) => Passing::Indirect(self.cx.align(ty)),
             Convention::Amdgpu => self.amdgpu(ty, is_result),
             Convention::SystemV => self.system_v(ty, is_result),
             Convention::Aarch64 => self.aarch64(ty, is_result),

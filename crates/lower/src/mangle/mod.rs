@@ -10,9 +10,11 @@ pub(crate) fn symbol(session: &Session, unit: &Unit, id: FunctionId) -> String {
     match function.symbol {
         Some(label) => session.names.text(label).into_owned(),
         None if !function.flags.contains(FunctionFlags::OVERLOADABLE) => session.names.text(function.name).into_owned(),
-        None => itanium::function(session, unit, function),
+        None => itanium::function(session, unit, id),
     }
 }
+
+pub(crate) use itanium::variable;
 
 /// The name by which a record or an enumeration is linked: its tag, or else its first typedef.
 fn tag_name(types: &Types, ty: QualType) -> Name {

@@ -180,7 +180,17 @@ impl Sema<'_, '_> {
         let (offset, bits, align) = self.place_field(builder, FieldDeclaration { ty, ..declaration });
         let types = &mut self.unit.types;
         let index = types[record].fields.len() as u32;
-        let field = types.fields.push_and_get_key(Field { name, span, ty, record, index, offset, bits, captures });
+        let field = types.fields.push_and_get_key(Field {
+            name,
+            span,
+            ty,
+            record,
+            index,
+            offset,
+            bits,
+            captures,
+            is_base: false,
+        });
         types[record].fields.push(field);
         types[record].has_const_field |= ty.is_const() || inner.is_some_and(|inner| types[inner].has_const_field);
         if align != types.align(ty) {

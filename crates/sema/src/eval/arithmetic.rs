@@ -42,7 +42,7 @@ pub(super) fn decode(bits: u64, scalar: Scalar) -> Value {
     match scalar {
         Scalar::Half => Value::Float(from_half(ieee::Half::from_bits(bits.into()))),
         Scalar::Float => Value::Float(f32::from_bits(bits as u32).into()),
-        Scalar::Double => Value::Float(f64::from_bits(bits)),
+        Scalar::Double | Scalar::LongDouble => Value::Float(f64::from_bits(bits)),
         _ => Value::Int(scalar.wrap(bits)),
     }
 }
@@ -57,7 +57,9 @@ pub(crate) fn convert(value: &Value, from: Scalar, to: Scalar) -> Value {
             Value::Int((value as i128).clamp(if to.is_signed_integer() { !max } else { 0 }, max) as u64)
         }
         (_, Scalar::Float) => Value::Float((widen(value.int(), from) as f32).into()),
-        (_, Scalar::Half | Scalar::Double) => Value::Float(round(widen(value.int(), from) as f64, to)),
+        (_, Scalar::Half | Scalar::Double | Scalar::LongDouble) => {
+            Value::Float(round(widen(value.int(), from) as f64, to))
+        }
         _ => Value::Int(to.wrap(value.int())),
     }
 }

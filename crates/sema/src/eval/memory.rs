@@ -162,7 +162,7 @@ impl Sema<'_, '_> {
                     self.known_value(var).ok_or(fail("this variable's value is not known until the program runs"))?;
                 (&self.unit[data], self.unit.types.size(self.unit[var].ty))
             }
-            None => return Err(fail("this pointer points to no object")),
+            None | Some(Base::Scratch(_)) => return Err(fail("this pointer points to no object")),
         };
         let offset = u64::try_from(pointer.offset).ok().filter(|offset| offset + self.unit.types.size(ty) <= size);
         self.load(data, offset.ok_or(fail("this is outside its object"))?, ty)

@@ -1,19 +1,29 @@
 //! Itanium C++ ABI, "External Names". OpenCL's types and address spaces are vendor extensions.
 
+mod name;
+mod term;
+
 use std::fmt::Write;
 
-use oxcl_ast::{Function, Linkage, QualType, Qualifiers, Scalar, Signature, TypeKind, Types, Unit};
+use oxcl_ast::{
+    FunctionId, NamespaceId, QualType, Qualifiers, Receiver, Reference, Scalar, Signature, TemplateId, Term, TermId,
+    TypeKind, Types, Unit, VarId,
+};
 use oxcl_base::{AddressSpace, Arch, Session};
 use rustc_hash::FxHashMap;
 
-use super::{image_name, opaque_name, tag_name};
+use self::name::Leaf;
+use super::{image_name, opaque_name};
 
-pub(super) fn function(session: &Session, unit: &Unit, function: &Function) -> String {
-    let mut mangler = Mangler { session, types: &unit.types, out: "_Z".to_owned(), seen: FxHashMap::default() };
-    mangler.name(function);
-    if let Some(signature) = unit.types.signature(function.ty) {
-        mangler.parameters(signature);
-    }
+pub(super) fn function(session: &Session, unit: &Unit, id: FunctionId) -> String {
+    let mut mangler = Mangler::new(session, unit);
+    mangler.encoding(id);
+    mangler.out
+}
+
+pub(crate) fn variable(session: &Session, unit: &Unit, id: VarId) -> String {
+    let mut mangler = Mangler::new(session, unit);
+    mangler.name(Leaf::Var(id), unit[id].origin, Receiver::default());
     mangler.out
 }
 
@@ -22,22 +32,24 @@ pub(super) fn function(session: &Session, unit: &Unit, function: &Function) -> S
 enum Component {
     /// Canonical.
     Type(QualType),
+    Namespace(NamespaceId),
+    Template(TemplateId),
+    /// A dependent template.
+    Term(TermId),
 }
 
 struct Mangler<'a> {
     session: &'a Session,
+    unit: &'a Unit,
     types: &'a Types,
     out: String,
     /// Numbered in the order in which they end.
     seen: FxHashMap<Component, usize>,
 }
 
-impl Mangler<'_> {
-    fn name(&mut self, function: &Function) {
-        if function.linkage == Linkage::Internal && function.body.is_some() {
-            self.out.push('L');
-        }
-        self.source_name(&self.session.names.text(function.name));
+impl<'a> Mangler<'a> {
+    fn new(session: &'a Session, unit: &'a Unit) -> Self {
+        Self { session, unit, types: &unit.types, out: "_Z".to_owned(), seen: FxHashMap::default() }
     }
 
     fn source_name(&mut self, name: &str) {
@@ -75,6 +87,10 @@ impl Mangler<'_> {
         match self.types.kind(ty) {
             TypeKind::Void | TypeKind::Error if !is_qualified => self.out.push('v'),
             TypeKind::Scalar(scalar) if !is_qualified => self.out.push_str(builtin_type(scalar)),
+            TypeKind::NullPointer if !is_qualified => self.compound(ty),
+            TypeKind::Dependent(term) if !is_qualified && matches!(self.types[term], Term::Auto(_)) => {
+                self.compound(ty)
+            }
             // The qualifiers of an array are written on its elements.
             TypeKind::Array(..) => self.substitutable(Component::Type(ty), |this| this.compound(ty)),
             _ if is_qualified => self.substitutable(Component::Type(ty), |this| {
@@ -121,10 +137,17 @@ impl Mangler<'_> {
                 self.parameters(signature);
                 self.out.push('E');
             }
-            TypeKind::Record(_) | TypeKind::Enum(_) => match tag_name(self.types, ty) {
-                name if name.is_empty() => self.source_name(&format!("$_{}", ty.index())),
-                name => self.source_name(&names.text(name)),
-            },
+            TypeKind::Record(_) | TypeKind::Enum(_) => {
+                self.name(Leaf::Tag(ty), self.origin_of(ty), Receiver::default())
+            }
+            TypeKind::Reference(referent, Reference::LValue) => self.prefixed("R", referent),
+            TypeKind::Reference(referent, Reference::RValue) => self.prefixed("O", referent),
+            TypeKind::MemberPointer(member, class) => {
+                self.prefixed("M", class);
+                self.ty(member);
+            }
+            TypeKind::NullPointer => self.out.push_str("Dn"),
+            TypeKind::Dependent(term) => self.dependent_type(self.types[term]),
             TypeKind::Atomic(value) => self.prefixed("U7_Atomic", value),
             TypeKind::Block(function) => self.prefixed("U13block_pointer", function),
             TypeKind::Image(image) => self.source_name(&image_name(image)),
@@ -156,5 +179,9 @@ fn builtin_type(scalar: Scalar) -> &'static str {
         Scalar::Half => "Dh",
         Scalar::Float => "f",
         Scalar::Double => "d",
+        Scalar::LongDouble => "e",
+        Scalar::WChar => "w",
+        Scalar::Char16 => "Ds",
+        Scalar::Char32 => "Di",
     }
 }
