@@ -260,10 +260,9 @@ intrinsics! {
         ImageNumMipLevels = "image_num_mip_levels",
     }
 
-    // As `async_work_group_copy`, its strided, 2D and 3D forms, and `wait_group_events`.
+    // As `async_work_group_copy`, its strided form, and `wait_group_events`.
     Convergent {
-        AsyncCopy = "async_copy", AsyncStridedCopy = "async_strided_copy", AsyncCopy2d = "async_copy_2d",
-        AsyncCopy3d = "async_copy_3d", WaitGroupEvents = "wait_group_events",
+        AsyncCopy = "async_copy", AsyncStridedCopy = "async_strided_copy", WaitGroupEvents = "wait_group_events",
     }
 
     // `(pointer, count)`.

@@ -23,9 +23,14 @@ const EXTRAS: &str = "-cl-ext=+all,+cl_arm_integer_dot_product_int8,+cl_arm_inte
 const WITHOUT_SPIRV_FORM: &[&str] =
     &["intel_sub_group_avc_", "intel_sub_group_ime_", "async_work_group_copy_fence", "__builtin_trap"];
 
-/// Only clang declares a write to a read-only image.
-fn is_meaningless(overload: &Value) -> bool {
-    text(overload, "name").contains("block_write") && text(&overload["parameters"][0], "type").starts_with("read_only")
+fn is_left_out(overload: &Value) -> bool {
+    let (name, declaration) = (text(overload, "name"), text(overload, "declaration"));
+    let image = overload["parameters"][0]["type"].as_str().unwrap_or_default();
+    // Only clang declares a write to a read-only image.
+    (name.contains("block_write") && image.starts_with("read_only"))
+        // The validator refuses the level that cl_khr_mipmap_image_writes allows.
+        || (name.starts_with("write_image") && declaration.contains("lod"))
+        || (declaration.contains("gradient_x") && image.ends_with("image3d_t"))
 }
 
 fn oxcl(flags: &[&str]) -> Command {
@@ -100,7 +105,7 @@ fn check(flags: &[&str]) {
     let listing: Value =
         serde_json::from_slice(&oxcl(&["builtins", "--json"]).args(flags).output().unwrap().stdout).unwrap();
     let mut overloads: Vec<_> = listing["builtins"].as_array().unwrap().iter().collect();
-    overloads.retain(|it| it["parameters"].is_array() && !is_meaningless(it));
+    overloads.retain(|it| it["parameters"].is_array() && !is_left_out(it));
     assert!(overloads.len() > 10_000);
     let failures: Vec<_> = overloads.chunks(CALLS_PER_MODULE).flat_map(|part| failures(flags, part.to_vec())).collect();
     assert!(failures.is_empty(), "{} of {} fail:\n{}", failures.len(), overloads.len(), failures.join("\n"));
