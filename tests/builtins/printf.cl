@@ -30,7 +30,7 @@ void wrong(int n, long wide, float4 v, global char *name) {
     printf("");             // expected-warning {{this format is empty}}
 #ifndef QUIET
     printf();               // expected-error {{too few arguments}}
-    printf(name);           // expected-error {{from global to constant}} expected-note@-13 {{global comes from}}
+    printf(name);           // expected-error {{from global to constant}} expected-note@-14 {{global comes from}}
 #endif
 }
 #endif

@@ -52,6 +52,13 @@ impl Sema<'_, '_> {
         let is_enabled = |&index: &usize| self.awaited_pragmas(candidates[index].overload.condition()).is_empty();
         let enabled: Vec<_> = (0..candidates.len()).filter(is_enabled).collect();
         match self.resolve(enabled.iter().map(|&it| (&candidates[it].params[..], candidates[it].variadic)), args) {
+            // A pointer must not change its type because the overload that it was meant for is disabled.
+            Resolution::Best(index)
+                if !self.takes_soundly(&candidates[enabled[index]], args)
+                    && candidates.iter().any(|candidate| self.takes_soundly(candidate, args)) =>
+            {
+                Resolution::None
+            }
             Resolution::Best(index) => Resolution::Best(enabled[index]),
             Resolution::Ambiguous(tied) => Resolution::Ambiguous(tied.into_iter().map(|it| enabled[it]).collect()),
             Resolution::None => Resolution::None,

@@ -105,7 +105,7 @@ impl<'a> Sema<'a, '_> {
         ranks.try_fold(Rank::Identity, |worst, rank| Some(worst.max(rank?))).filter(|_| candidate.takes(args.len()))
     }
 
-    fn takes_soundly(&self, candidate: &Candidate<'_>, args: &[Argument]) -> bool {
+    pub(super) fn takes_soundly(&self, candidate: &Candidate<'_>, args: &[Argument]) -> bool {
         self.worst_rank(candidate, args).is_some_and(|rank| rank < Rank::Mismatch)
     }
 
@@ -117,6 +117,9 @@ impl<'a> Sema<'a, '_> {
             return false;
         };
         let awaited = self.awaited_pragmas(candidates[best].overload.condition());
+        if awaited.is_empty() {
+            return false;
+        }
         // As in clang, a candidate that only a wrong pointer type would reach is still a candidate.
         let alike = candidates.iter().filter(|candidate| {
             self.worst_rank(candidate, args).is_some()
