@@ -82,6 +82,7 @@ pub struct Diagnostics {
     pub error_limit: u32,
     reported: Vec<Diagnostic>,
     errors: u32,
+    has_hard_errors: bool,
     stopped: bool,
     /// Takes the notes of a diagnostic that is not shown.
     discarded: Option<Diagnostic>,
@@ -90,8 +91,13 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Records a diagnostic, and returns it so that notes and fixes can be added.
     #[cold]
-    pub fn report(&mut self, mut diagnostic: Diagnostic) -> &mut Diagnostic {
-        let level = diagnostic.warning.map_or(Level::Error, |warning| self.levels.level(warning));
+    pub fn report(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        self.report_at(diagnostic.warning.map_or(Level::Error, |warning| self.levels.level(warning)), diagnostic)
+    }
+
+    /// For a warning that is found late: `level` is the one that it had at its place in the source.
+    #[cold]
+    pub fn report_at(&mut self, level: Level, mut diagnostic: Diagnostic) -> &mut Diagnostic {
         if level == Level::Error {
             diagnostic.severity = diagnostic.severity.max(Severity::Error);
             if self.errors == self.error_limit && self.error_limit != 0 && !self.stopped {
@@ -105,6 +111,7 @@ impl Diagnostics {
             return self.discarded.insert(diagnostic);
         }
         self.errors += u32::from(level == Level::Error);
+        self.has_hard_errors |= diagnostic.warning.is_none();
         self.stopped = diagnostic.severity == Severity::Fatal;
         self.reported.push_mut(diagnostic)
     }
@@ -131,6 +138,11 @@ impl Diagnostics {
 
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    /// Whether there is an error that no option could turn into a warning.
+    pub fn has_hard_errors(&self) -> bool {
+        self.has_hard_errors
     }
 
     /// After a fatal error or the error limit, each stage should end as soon as it can.

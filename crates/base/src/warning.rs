@@ -70,6 +70,7 @@ warnings! {
     ExcessInitializers = "excess-initializers", Extension, [];
     Extension = "language-extension", Extension, [];
     ExtraSemi = "extra-semi", Pedantic, [];
+    GnuDesignator = "gnu-designator", Extension, ["gnu"];
     IgnoredAttributes = "ignored-attributes", On, ["attributes"];
     ImplicitInt = "implicit-int", Error, ["all", "most"];
     ImplicitlyUnsignedLiteral = "implicitly-unsigned-literal", Extension, [];
@@ -77,6 +78,7 @@ warnings! {
     IntConversion = "int-conversion", Error, ["conversion"];
     LiteralRange = "literal-range", On, [];
     MissingDeclarations = "missing-declarations", Extension, [];
+    OpenclUnsupportedRgba = "opencl-unsupported-rgba", Extension, [];
     Parentheses = "parentheses", On, ["all"];
     PointerIntegerCompare = "pointer-integer-compare", Extension, [];
     PointerSign = "pointer-sign", Extension, [];
@@ -84,6 +86,42 @@ warnings! {
     ReturnMismatch = "return-mismatch", Error, ["return-type"];
     UnknownAttributes = "unknown-attributes", On, ["attributes"];
     Pedantic = "pedantic", Pedantic, [];
+
+    // Valid code that is likely a mistake.
+    BitwiseOpParentheses = "bitwise-op-parentheses", Off, ["parentheses", "all"];
+    ConstantConversion = "constant-conversion", On, ["conversion"];
+    DanglingElse = "dangling-else", On, ["parentheses", "all"];
+    DeprecatedDeclarations = "deprecated-declarations", On, ["deprecated"];
+    EmptyBody = "empty-body", On, [];
+    ExternInitializer = "extern-initializer", On, [];
+    FloatConversion = "float-conversion", Off, ["conversion"];
+    ImplicitFloatConversion = "implicit-float-conversion", Off, ["conversion"];
+    ImplicitIntConversion = "implicit-int-conversion", Off, ["conversion"];
+    IntToPointerCast = "int-to-pointer-cast", On, [];
+    LiteralConversion = "literal-conversion", On, ["conversion"];
+    LogicalNotParentheses = "logical-not-parentheses", On, ["parentheses", "all"];
+    LogicalOpParentheses = "logical-op-parentheses", Off, ["parentheses", "all"];
+    MissingPrototypes = "missing-prototypes", Off, [];
+    PointerToIntCast = "pointer-to-int-cast", On, [];
+    ReturnType = "return-type", On, ["all", "most"];
+    SelfAssign = "self-assign", Off, ["all", "most"];
+    Shadow = "shadow", Off, ["shadow-all"];
+    ShiftOpParentheses = "shift-op-parentheses", On, ["parentheses", "all"];
+    Shorten64To32 = "shorten-64-to-32", Off, ["conversion", "implicit-int-conversion"];
+    SignCompare = "sign-compare", Off, ["extra"];
+    SignConversion = "sign-conversion", Off, ["conversion"];
+    Switch = "switch", On, ["all"];
+    TypedefRedefinition = "typedef-redefinition", Extension, [];
+    Uninitialized = "uninitialized", Off, ["all", "most"];
+    UnusedButSetVariable = "unused-but-set-variable", Off, ["unused", "all", "most"];
+    UnusedComparison = "unused-comparison", On, ["unused-value", "unused", "all", "most"];
+    UnusedFunction = "unused-function", Off, ["unused", "all", "most"];
+    UnusedLabel = "unused-label", Off, ["unused", "all", "most"];
+    UnusedParameter = "unused-parameter", Off, ["extra"];
+    UnusedResult = "unused-result", On, ["unused-value", "unused", "all", "most"];
+    UnusedValue = "unused-value", On, ["unused", "all", "most"];
+    UnusedVariable = "unused-variable", Off, ["unused", "all", "most"];
+    Visibility = "visibility", On, [];
 }
 
 impl Warning {

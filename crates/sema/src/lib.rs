@@ -2,7 +2,8 @@
 //!
 //! C cannot be parsed without knowing what its names mean, so both happen in one pass. The functions in `parse`
 //! are named for productions and consume tokens. They hand operands to the `build_*` and `declare_*` functions in
-//! `check`, which never see a token. `rules` holds what OpenCL forbids, and `eval` folds constants.
+//! `check`, which never see a token. `rules` holds what OpenCL forbids, `eval` folds constants, and
+//! `warn` looks for likely mistakes.
 //!
 //! A syntax error unwinds to the enclosing statement or declaration, which skips to its end. Any other error
 //! yields a node of the error type, which silences whatever is built on it.
@@ -22,6 +23,7 @@ mod parse;
 mod rules;
 mod scope;
 mod tokens;
+mod warn;
 
 pub use builtin::Library;
 use oxcl_ast::{DataId, Unit, VarId};
@@ -37,6 +39,7 @@ use crate::{
     parse::Pragmas,
     scope::Scopes,
     tokens::Tokens,
+    warn::Watch,
 };
 
 /// Checks a whole translation unit. The errors go to the session's diagnostics.
@@ -63,6 +66,7 @@ pub fn check(
         numbers: NameMap::default(),
         overloadable_names: NameMap::default(),
         const_values: FxHashMap::default(),
+        watch: Watch::default(),
         nesting: 0,
         operators: 0,
         evaluation_depth: 0,
@@ -96,6 +100,7 @@ struct Sema<'a, 'p> {
     numbers: NameMap<Option<Number>>,
     /// The automatic `const` variables that constant expressions have read; `None` if not constant.
     const_values: FxHashMap<VarId, Option<DataId>>,
+    watch: Watch,
     /// Counters for `limits`.
     nesting: u32,
     operators: u32,

@@ -58,7 +58,8 @@ impl Sema<'_, '_> {
             && value > len
         {
             let value = value as i64;
-            warning!(self, ArrayBounds, self.span_of(index), "index {value} is outside this array of {len} elements");
+            let message = format!("index {value} is outside this array of {len} elements");
+            self.warn_if_reached(index, oxcl_base::Warning::ArrayBounds, self.span_of(index), message);
         }
     }
 

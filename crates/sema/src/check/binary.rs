@@ -1,7 +1,7 @@
 //! Binary operators (C99 6.5.5 to 6.5.17; OpenCL C 3.0, "Operators").
 
 use oxcl_ast::{BinaryOp, Cast, ExprFlags, ExprId, ExprKind, LogicalOp, Opaque, QualType, Scalar, TypeKind};
-use oxcl_base::{Span, Version};
+use oxcl_base::{Span, Version, Warning};
 
 use super::convert::{Pointees, contains};
 use crate::Sema;
@@ -39,8 +39,11 @@ impl Sema<'_, '_> {
             Infix::Logical(op) => self.build_logical(op, left, right, at),
             Infix::Assign => self.build_assignment(left, right, at),
             Infix::Update(op) => self.build_update(op, left, right, at),
+            Infix::Comma if self.is_handle(self.ty(left)) || self.is_handle(self.ty(right)) => {
+                self.refuse_operands(",", left, right, at)
+            }
             Infix::Comma => {
-                let (left, right) = (self.discard(left), self.rvalue(right));
+                let (left, right) = (self.unused_value(left), self.rvalue(right));
                 self.prvalue(ExprKind::Comma(left, right), self.ty(right), self.span_over(left, right))
             }
         }
@@ -66,6 +69,9 @@ impl Sema<'_, '_> {
         let Some(ty) = self.operation_type(op, self.ty(left), self.ty(right)) else {
             return self.build_pointer_operation(op, left, right, at);
         };
+        if op.is_comparison() {
+            self.warn_about_comparison(left, right, ty, at);
+        }
         let (left, right) = (self.as_operand(left, ty), self.as_operand(right, ty));
         let result = if op.is_comparison() { self.comparison_type(ty) } else { ty };
         self.arithmetic_node(ExprKind::Binary(op, left, right), op, right, result, span)
@@ -84,7 +90,12 @@ impl Sema<'_, '_> {
         match op {
             BinaryOp::Add | BinaryOp::Sub if self.pragmas.fp_contract => self.unit[id].flags = ExprFlags::CONTRACT,
             BinaryOp::Div | BinaryOp::Rem if matches!(self.unit[right].kind, ExprKind::Int(0)) => {
-                warning!(self, DivisionByZero, self.span_of(right), "division by zero is undefined");
+                self.warn_if_reached(
+                    id,
+                    Warning::DivisionByZero,
+                    self.span_of(right),
+                    "division by zero is undefined".into(),
+                );
             }
             _ => {}
         }
@@ -225,9 +236,10 @@ impl Sema<'_, '_> {
         let types = &self.unit.types;
         let (left_integer, right_integer) = (types.is_integer(self.ty(left)), types.is_integer(self.ty(right)));
         let zero_like = |this: &mut Self, model, null| this.prvalue(ExprKind::Zero, this.ty(model), this.span_of(null));
+        let takes_zero = |kind| is_nullable(kind) && kind != TypeKind::Opaque(Opaque::ClkEvent);
         match (a, b) {
-            _ if is_nullable(a) && self.is_null_pointer(right) => Some((left, zero_like(self, left, right))),
-            _ if is_nullable(b) && self.is_null_pointer(left) => Some((zero_like(self, right, left), right)),
+            _ if takes_zero(a) && self.is_null_pointer(right) => Some((left, zero_like(self, left, right))),
+            _ if takes_zero(b) && self.is_null_pointer(left) => Some((zero_like(self, right, left), right)),
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
                 if !matches!(self.relate_pointees(a, b), Pointees::Compatible | Pointees::Void) {
                     warning!(

@@ -73,7 +73,7 @@ impl Sema<'_, '_> {
         Some(Captures { builder, fields: FxHashMap::default() })
     }
 
-    /// An automatic variable, named inside a block.
+    /// An automatic or `local` variable, named inside a block.
     pub(super) fn build_captured(&mut self, id: VarId, span: Span) -> ExprId {
         let (var, function) = (self.unit[id], self.body().function);
         let captures = self.body().captures.take_if(|_| var.owner.is_some_and(|owner| owner != function));
@@ -87,8 +87,8 @@ impl Sema<'_, '_> {
         });
         let record = self.unit.types.intern(TypeKind::Record(captures.builder.record)).in_space(AddressSpace::Generic);
         self.body().captures = Some(captures);
-        if let TypeKind::Array(..) = self.unit.types.kind(var.ty) {
-            return invalid!(self, span, "a block cannot capture the array {}", var.name);
+        if let TypeKind::Block(_) = self.unit.types.kind(var.ty) {
+            return invalid!(self, span, "a block cannot capture another block, such as {}", var.name);
         }
         let first = self.unit[self.unit[function].params][0];
         let pointer = self.lvalue(ExprKind::Var(first), self.unit[first].ty, span);
@@ -116,7 +116,12 @@ impl Sema<'_, '_> {
                 Some(var) => self.build_var(var, span),
                 None => self.int_literal(header[index as usize], QualType::INT, span),
             };
-            elements.push(Element { index, value: self.rvalue(value) });
+            // A captured array is copied whole.
+            let value = match self.kind_of(value) {
+                TypeKind::Array(..) => self.cast_node(Cast::Load, value, self.ty(value)),
+                _ => self.rvalue(value),
+            };
+            elements.push(Element { index, value });
         }
         let elements = self.unit.elements.add(elements);
         let values = self.prvalue(ExprKind::Aggregate(elements), record, span);

@@ -15,6 +15,8 @@ pub(crate) struct Body {
     pub function: FunctionId,
     /// `None` until the first `return` decides it.
     pub result: Option<QualType>,
+    /// The first `return` decides the result, and every other must agree.
+    is_deduced: bool,
     pub loops: u32,
     pub captures: Option<Captures>,
     label_count: usize,
@@ -115,6 +117,7 @@ impl Sema<'_, '_> {
         let body = Body {
             function,
             result,
+            is_deduced: result.is_none(),
             loops: 0,
             captures,
             label_count: 0,
@@ -126,6 +129,7 @@ impl Sema<'_, '_> {
             clock: 0,
         };
         self.bodies.push(body);
+        self.watch_body(function);
     }
 
     /// `statements` is `None` after a syntax error.
@@ -137,6 +141,7 @@ impl Sema<'_, '_> {
                 None => {}
             }
         }
+        self.warn_about_body(statements);
         let body = self.bodies.pop().expect("a body was begun");
         let function = &mut self.unit.functions[body.function];
         function.labels = body.label_count as u32;
@@ -159,6 +164,7 @@ impl Sema<'_, '_> {
         if let Some((earlier, _)) = earlier {
             self.redefinition(name, span, earlier, " as a label");
         }
+        self.watch_label(id, name, span);
         self.add_stmt(StmtKind::Label(id), span)
     }
 
@@ -231,7 +237,9 @@ impl Sema<'_, '_> {
             }
         }
         let switch = Switch { value, body: body?, cases, default: default.map(|(label, _)| label) };
-        Some(StmtKind::Switch(self.unit.switches.push_and_get_key(switch)))
+        let switch = self.unit.switches.push_and_get_key(switch);
+        self.warn_about_switch(switch);
+        Some(StmtKind::Switch(switch))
     }
 
     pub(crate) fn build_return(&mut self, value: Option<ExprId>, span: Span) -> StmtKind {
@@ -241,6 +249,15 @@ impl Sema<'_, '_> {
             return StmtKind::Return(value);
         };
         let function = self.body().function;
+        if self.body().is_deduced {
+            let value = value.map(|value| self.rvalue(value));
+            let ty = value.map_or(QualType::VOID, |value| self.ty(value));
+            if !(self.unit.types.same(ty, result) || ty.is_error() || result.is_error()) {
+                error!(self, span, "this returns {}, but an earlier 'return' gave {}", ty, result)
+                    .help("write the result's type out");
+            }
+            return StmtKind::Return(value);
+        }
         let name = self.unit[function].name;
         StmtKind::Return(match (value, self.unit.types.is_void(result)) {
             (Some(value), false) => Some(self.convert(value, result, Purpose::Return)),

@@ -42,6 +42,7 @@ impl Sema<'_, '_> {
 
     pub(crate) fn call_function(&mut self, function: FunctionId, args: &[ExprId], span: Span) -> ExprId {
         self.unit[function].flags |= FunctionFlags::REFERENCED;
+        self.check_notices(function, span);
         let Some(signature) = self.unit.types.signature(self.unit[function].ty) else { return self.error_expr(span) };
         if signature.variadic
             && let Some(call) = self.call_declared_printf(function, args, span)

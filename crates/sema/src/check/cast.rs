@@ -45,17 +45,20 @@ impl Sema<'_, '_> {
             (_, Enum(_) | Record(_)) if !self.require_complete(to, span, "this cast") => self.error_expr(span),
             (TypeKind::Scalar(_) | Enum(_), TypeKind::Scalar(_) | Enum(_)) => self.convert_scalar(operand, to),
             (TypeKind::Scalar(_) | Enum(_), Vector(..)) => self.splat(operand, to),
+            (Pointer(from), Pointer(pointee)) => self.cast_pointer(operand, from, pointee, to, span),
             (_, Pointer(_) | TypeKind::Opaque(Opaque::Event)) if self.is_null_pointer(operand) => {
                 self.prvalue(ExprKind::Zero, to, span)
             }
-            (Pointer(from), Pointer(pointee)) => self.cast_pointer(operand, from, pointee, to, span),
             (Pointer(_), TypeKind::Scalar(Scalar::Bool)) => self.cast_node(Cast::NotNull, operand, to),
-            (Pointer(_), _) if to_integer => self.cast_node(Cast::PointerToInt, operand, to),
-            (_, Pointer(_)) if from_integer => self.cast_node(Cast::IntToPointer, operand, to),
-            (Vector(..) | Record(_) | TypeKind::Block(_), _) if self.unit.types.same(from, to) => operand,
-            (Vector(..), _) if to_integer && self.unit.types.size(from) == self.unit.types.size(to) => {
-                self.cast_node(Cast::Reinterpret, operand, to)
+            (Pointer(_), _) if to_integer => {
+                self.warn_about_pointer_cast(operand, to, span);
+                self.cast_node(Cast::PointerToInt, operand, to)
             }
+            (_, Pointer(_)) if from_integer => {
+                self.warn_about_pointer_cast(operand, to, span);
+                self.cast_node(Cast::IntToPointer, operand, to)
+            }
+            (Vector(..) | Record(_) | TypeKind::Block(_), _) if self.unit.types.same(from, to) => operand,
             (_, Record(record)) if self.unit.types[record].is_union => self.cast_to_union(operand, record, to, span),
             _ => self.refuse_cast(operand, to, span),
         }
@@ -77,10 +80,10 @@ impl Sema<'_, '_> {
             self.unit[operand].span = span;
             return self.refuse_space_change(operand, &action, (a, b), false, Span::NONE);
         }
-        if let Pointees::NestedSpace(a, b) = self.relate_pointees(from, pointee)
-            && !contains(Some(a), Some(b))
-            && !contains(Some(b), Some(a))
-        {
+        if self.is_null_pointer(operand) {
+            return self.prvalue(ExprKind::Zero, to, span);
+        }
+        if let Pointees::NestedSpace(a, b) = self.relate_pointees(from, pointee) {
             warning!(
                 self,
                 DiscardsQualifiers,
@@ -140,6 +143,10 @@ impl Sema<'_, '_> {
             let var = self.hidden_var(ty, init, span);
             return self.lvalue(ExprKind::Temporary(var), ty, span);
         }
+        self.build_static_object(ty, init, span)
+    }
+
+    pub(crate) fn build_static_object(&mut self, ty: QualType, init: ExprId, span: Span) -> ExprId {
         let default = if self.features.global_variables { AddressSpace::Global } else { AddressSpace::Constant };
         let init = self.require_constant(init);
         let ty = if self.is_error(init) { QualType::ERROR } else { ty.in_space(ty.space().unwrap_or(default)) };

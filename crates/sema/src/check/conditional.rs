@@ -73,7 +73,7 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn unify_branches(&mut self, then: ExprId, otherwise: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
-        use TypeKind::{Block, Image, Opaque, Pipe, Pointer, Void};
+        use TypeKind::{Block, Pointer, Void};
         let (a, b) = (self.ty(then), self.ty(otherwise));
         if let Some(ty) = self.operation_type(oxcl_ast::BinaryOp::Add, a, b) {
             return Some((self.as_operand(then, ty), self.as_operand(otherwise, ty)));
@@ -81,7 +81,7 @@ impl Sema<'_, '_> {
         let types = &self.unit.types;
         let (a_integer, b_integer) = (types.is_integer(a), types.is_integer(b));
         match (types.kind(a), types.kind(b)) {
-            (Block(_) | Image(_) | Pipe(..) | Opaque(oxcl_ast::Opaque::Sampler), _) | (_, Block(_)) => {
+            (Block(_), _) | (_, Block(_)) => {
                 error!(self, self.span_of(then), "'?:' cannot choose between values of type {}", a);
                 None
             }

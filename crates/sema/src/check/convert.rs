@@ -36,8 +36,7 @@ pub(super) enum Pointees {
 
 /// Whether every object in `inner` is in `outer` too.
 pub(crate) fn contains(outer: Option<AddressSpace>, inner: Option<AddressSpace>) -> bool {
-    use AddressSpace::*;
-    outer == inner || (outer == Some(Generic) && matches!(inner, Some(Private | Global | Local)))
+    outer == inner || (outer == Some(AddressSpace::Generic) && inner.is_some_and(|it| it != AddressSpace::Constant))
 }
 
 impl Sema<'_, '_> {
@@ -96,8 +95,13 @@ impl Sema<'_, '_> {
     /// An expression that is evaluated for its effects alone.
     pub(crate) fn discard(&mut self, id: ExprId) -> ExprId {
         let expr = self.unit[id];
-        let is_read =
-            !expr.is_place() || expr.ty.is_volatile() || self.unit.types.scalar(expr.ty) == Some(Scalar::Half);
+        let is_read = !expr.is_place()
+            || expr.ty.is_volatile()
+            || match self.kind_of(id) {
+                TypeKind::Scalar(scalar) => scalar == Scalar::Half,
+                TypeKind::Record(record) => self.unit.types[record].layout.is_none() && !self.cxx,
+                _ => false,
+            };
         if is_read { self.rvalue(id) } else { id }
     }
 
@@ -201,7 +205,6 @@ impl Sema<'_, '_> {
             (ExprKind::Zero, TypeKind::Pointer(pointee)) => {
                 self.unit.types.canonical(pointee) == QualType::VOID.in_space(self.features.default_pointee_space())
             }
-            (ExprKind::Cast(Cast::Load, _), _) => false,
             (_, TypeKind::Scalar(scalar)) => scalar.is_integer() && self.try_integer(id) == Some(0),
             _ => false,
         }
@@ -220,9 +223,15 @@ impl Sema<'_, '_> {
         let is_integer = self.unit.types.is_integer(self.ty(id));
         match (self.kind_of(id), self.unit.types.kind(to)) {
             (Error, _) | (_, Error) => self.error_expr(span),
-            (Scalar(_) | Enum(_), Scalar(_) | Enum(_)) => self.convert_scalar(id, to),
+            (Scalar(_) | Enum(_), Scalar(_) | Enum(_)) => {
+                self.warn_about_conversion(id, to);
+                self.convert_scalar(id, to)
+            }
             (Scalar(_) | Enum(_), Vector(..)) => self.splat(id, to),
-            (_, Pointer(_) | Opaque(self::Opaque::Event | self::Opaque::Queue)) if self.is_null_pointer(id) => {
+            (_, Pointer(_) | Opaque(self::Opaque::Queue)) if self.is_null_pointer(id) => {
+                self.prvalue(ExprKind::Zero, to, span)
+            }
+            (_, Opaque(self::Opaque::Event)) if purpose != Purpose::Assign && self.try_integer(id) == Some(0) => {
                 self.prvalue(ExprKind::Zero, to, span)
             }
             (Pointer(from), Pointer(pointee)) => self.convert_pointer(id, from, pointee, to, purpose),
@@ -379,7 +388,7 @@ impl Sema<'_, '_> {
         if types.is_void(from) || types.is_void(to) {
             return Pointees::Void;
         }
-        if let (Some(a), Some(b)) = (types.scalar(from), types.scalar(to)) {
+        if let (TypeKind::Scalar(a), TypeKind::Scalar(b)) = (types.kind(from), types.kind(to)) {
             return if a.to_unsigned() == b.to_unsigned() { Pointees::Sign } else { Pointees::Unrelated };
         }
         let (Some(from), Some(to)) = (types.pointee(from), types.pointee(to)) else { return Pointees::Unrelated };

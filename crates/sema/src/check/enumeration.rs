@@ -56,7 +56,7 @@ impl Sema<'_, '_> {
 
     /// Picks the first type that holds every value: unsigned unless one is negative.
     pub(crate) fn complete_enum(&mut self, id: EnumId, attributes: &[Attribute]) {
-        let definition = &mut self.unit.types[id];
+        let definition = &mut self.unit.types.enums[id];
         let values = || definition.enumerators.iter().map(|&(_, value)| value);
         let is_signed = values().any(|value| value < 0);
         let smallest = if attributes.iter().any(|attribute| attribute.kind == AttributeKind::Packed) { 0 } else { 2 };
@@ -64,6 +64,16 @@ impl Sema<'_, '_> {
         let mut candidates =
             sizes[smallest..].iter().map(|&scalar| if is_signed { scalar } else { scalar.to_unsigned() });
         let scalar = candidates.find(|&scalar| values().all(|value| holds(scalar, value))).unwrap_or(Scalar::Long);
+        let keep_their_type = definition.underlying.is_some() || values().all(|value| holds(Scalar::Int, value));
         definition.underlying.get_or_insert(scalar);
+        if keep_their_type {
+            return;
+        }
+        // Once one enumerator is beyond `int`, all take the enumeration's type (C23 6.7.2.2).
+        for &(name, value) in &definition.enumerators {
+            let span = self.scopes.find(NameKind::Ordinary, name).map_or(Span::NONE, |binding| binding.span);
+            let entity = Entity::Enumerator { ty: QualType::scalar(scalar), value: scalar.wrap(value as u64) };
+            self.scopes.declare(NameKind::Ordinary, name, span, entity);
+        }
     }
 }

@@ -55,7 +55,8 @@ impl Sema<'_, '_> {
         let is_bound = |this: &Self, id| {
             this.scopes.all(name).any(|it| it.entity == Entity::Function(id) && it.scope == this.scopes.current())
         };
-        let id = match self.earlier_function(&function) {
+        let earlier = self.earlier_function(&function);
+        let id = match earlier {
             Ok(Some(id)) => self.merge_function(id, function, is_definition),
             Ok(None) => {
                 let id = self.unit.functions.push_and_get_key(function);
@@ -65,6 +66,7 @@ impl Sema<'_, '_> {
             Err(()) => self.unit.functions.push_and_get_key(Function { ty: QualType::ERROR, ..function }),
         };
         self.check_function(id, specifiers, declarator);
+        self.watch_function(id, specifiers, declarator, earlier == Ok(None));
         if !is_bound(self, id) {
             self.scopes.declare(NameKind::Ordinary, name, span, Entity::Function(id));
         }

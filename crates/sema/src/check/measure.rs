@@ -23,7 +23,7 @@ impl Sema<'_, '_> {
         let value = match (measure, self.unit.types.kind(ty)) {
             (_, TypeKind::Error) => return self.error_expr(span),
             (Measure::VecStep, TypeKind::Vector(_, len)) => len.next_power_of_two().into(),
-            (Measure::VecStep, TypeKind::Scalar(_) | TypeKind::Enum(_) | TypeKind::Pointer(_) | TypeKind::Void) => 1,
+            (Measure::VecStep, TypeKind::Scalar(_) | TypeKind::Enum(_) | TypeKind::Void) => 1,
             (Measure::VecStep, _) => return invalid!(self, span, "'vec_step' needs a scalar or a vector, not {}", ty),
             (Measure::Align, TypeKind::Array(element, _)) if self.require_complete(element, span, "this operand") => {
                 self.unit.types.align(ty).into()

@@ -74,8 +74,8 @@ pub(crate) struct Overloads {
 pub(crate) struct Mark {
     vars: usize,
     functions: usize,
-    exprs: usize,
-    stmts: usize,
+    pub exprs: usize,
+    pub stmts: usize,
     expr_lists: usize,
     stmt_lists: usize,
     elements: usize,
@@ -185,5 +185,6 @@ impl Sema<'_, '_> {
         unit.expr_lists.release(mark.expr_lists);
         unit.stmt_lists.release(mark.stmt_lists);
         unit.elements.release(mark.elements);
+        self.watch.release(mark.exprs);
     }
 }

@@ -1,7 +1,7 @@
 //! Names in expressions and types: lookup, and what to say when it fails.
 
 use oxcl_ast::{ExprId, ExprKind, FunctionFlags, QualType, Storage, VarFlags, VarId};
-use oxcl_base::{Name, Span, nearest};
+use oxcl_base::{AddressSpace, Name, Span, nearest};
 
 use super::{Overloads, Pending};
 use crate::{
@@ -84,7 +84,7 @@ impl Sema<'_, '_> {
         if var.flags.contains(VarFlags::INVALID) {
             return self.error_expr(span);
         }
-        if var.storage != Storage::Static && self.bodies.len() > 1 {
+        if self.bodies.len() > 1 && (var.storage != Storage::Static || var.ty.space() == Some(AddressSpace::Local)) {
             return self.build_captured(id, span);
         }
         self.lvalue(ExprKind::Var(id), var.ty, span)

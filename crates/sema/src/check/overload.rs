@@ -126,7 +126,8 @@ impl Sema<'_, '_> {
             (Pointer(from), Pointer(to)) if !arg.is_null => {
                 return Some(Fit { rank: self.pointer_rank(from, to)?, pointee: Some(to) });
             }
-            (_, Pointer(_) | TypeKind::Opaque(Opaque::Event | Opaque::Queue)) if arg.is_null => Rank::Conversion,
+            (_, Pointer(_) | TypeKind::Opaque(Opaque::Queue)) if arg.is_null => Rank::Conversion,
+            (TypeKind::Scalar(_), TypeKind::Opaque(Opaque::Event)) if arg.is_null => Rank::Conversion,
             (TypeKind::Scalar(from), TypeKind::Opaque(Opaque::Sampler)) if from.is_integer() => Rank::Conversion,
             _ => return None,
         };

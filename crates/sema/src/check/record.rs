@@ -38,6 +38,8 @@ pub(crate) struct Members {
     damaged: FxHashSet<RecordId>,
     /// The fields whose alignment is not their type's.
     alignments: FxHashMap<FieldId, u32>,
+    /// The attributes of `struct __attribute__((packed)) S;`, until `S` is defined.
+    pub early_attributes: FxHashMap<RecordId, Vec<Attribute>>,
 }
 
 impl Members {

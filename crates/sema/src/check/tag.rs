@@ -6,7 +6,7 @@ use oxcl_base::{Name, Span};
 use crate::{
     Sema,
     parse::Specifiers,
-    scope::{Entity, NameKind},
+    scope::{Entity, NameKind, ScopeKind},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,9 @@ impl Sema<'_, '_> {
         let Some((Entity::Type(ty), at)) = earlier.map(|binding| (binding.entity, binding.span)) else {
             let ty = self.new_tag(tag, name, span);
             if !name.is_empty() {
+                if self.scopes.kind() == ScopeKind::Prototype && !self.cxx {
+                    warning!(self, Visibility, span, "{} is new here, and unknown outside this function", ty);
+                }
                 self.scopes.declare(NameKind::Tag, name, span, Entity::Type(ty));
             }
             return ty;

@@ -131,7 +131,9 @@ impl Sema<'_, '_> {
         }
         let Some(len) = len else { return self.unit.types.array_of(element, None) };
         let (len, span) = (self.rvalue(len), self.span_of(len));
-        if self.unit.types.is_integer(self.ty(len)) && self.try_integer(len).is_none() {
+        if self.unit.types.is_integer(self.ty(len))
+            && (self.try_integer(len).is_none() || !(self.cxx || self.is_integer_constant_expression(len)))
+        {
             error!(self, span, "OpenCL has no variable-length arrays")
                 .help("make the length a constant, or pass a buffer");
             return QualType::ERROR;
@@ -188,8 +190,12 @@ impl Sema<'_, '_> {
         if let Some((Access::ReadWrite, span)) = access {
             return self.invalid_type(span, "a pipe is either read_only or write_only".to_owned());
         }
+        if self.unit.types.pointee(packet).is_some() {
+            return self.invalid_type(span, text!(self, "a pipe's packets cannot be pointers, such as {}", packet));
+        }
         let access = access.map_or(Access::ReadOnly, |(access, _)| access);
-        self.unit.types.intern(TypeKind::Pipe(packet.unqualified(), access))
+        let pipe = self.unit.types.intern(TypeKind::Pipe(packet.unqualified(), access));
+        packet.space().map_or(pipe, |space| pipe.in_space(space))
     }
 
     /// `ty`, which is `image`, with an access qualifier.
@@ -202,9 +208,7 @@ impl Sema<'_, '_> {
     ) -> QualType {
         let Some((access, span)) = access else { return ty };
         if self.unit.types.alias(ty).is_some() {
-            if access != image.access {
-                error!(self, span, "{} already has an access qualifier", ty);
-            }
+            self.repeat_access_qualifier(ty, access == image.access, span);
             return ty;
         }
         if access == Access::ReadWrite && !self.features.read_write_images {
@@ -215,9 +219,20 @@ impl Sema<'_, '_> {
         self.unit.types.intern(TypeKind::Image(Image { access, ..image }))
     }
 
-    pub(crate) fn refuse_access_qualifier(&mut self, ty: QualType, span: Span) {
-        if !matches!(self.unit.types.kind(ty), TypeKind::Error | TypeKind::Pipe(..)) {
-            error!(self, span, "only an image or a pipe takes an access qualifier").fix(span, "");
+    /// An access qualifier that stands beside neither an image nor the word `pipe`.
+    pub(crate) fn refuse_access_qualifier(&mut self, ty: QualType, (access, span): (Access, Span)) {
+        match self.unit.types.kind(ty) {
+            TypeKind::Error => {}
+            TypeKind::Pipe(_, own) => self.repeat_access_qualifier(ty, own == access, span),
+            _ => _ = error!(self, span, "only an image or a pipe takes an access qualifier").fix(span, ""),
+        }
+    }
+
+    fn repeat_access_qualifier(&mut self, ty: QualType, is_same: bool, span: Span) {
+        if is_same {
+            warning!(self, DuplicateDeclSpecifier, span, "{} already has this access qualifier", ty).fix(span, "");
+        } else {
+            error!(self, span, "{} already has an access qualifier", ty);
         }
     }
 
@@ -265,7 +280,13 @@ impl Sema<'_, '_> {
         let align = self.object_attributes(specifiers, declarator).align;
         match self.earlier_declaration(name) {
             Some((Entity::Type(earlier), _)) if ty.is_error() || earlier.is_error() => {}
-            Some((Entity::Type(earlier), _)) if self.unit.types.canonical(earlier) == self.unit.types.canonical(ty) => {
+            Some((Entity::Type(earlier), at))
+                if self.unit.types.canonical(earlier) == self.unit.types.canonical(ty) =>
+            {
+                if !at.is_none() && !self.cxx {
+                    warning!(self, TypedefRedefinition, span, "repeating the typedef {} belongs to C11", name)
+                        .note(at, "the earlier declaration is here");
+                }
             }
             Some((Entity::Type(earlier), at)) => {
                 return self.redefinition(

@@ -30,6 +30,7 @@ impl Sema<'_, '_> {
             match attribute.kind {
                 AttributeKind::Aligned(align) => found.align = found.align.max(Some(align)),
                 AttributeKind::Packed => found.packed = true,
+                AttributeKind::Notice(_) => {}
                 AttributeKind::Unused => found.flags |= VarFlags::MAYBE_UNUSED,
                 AttributeKind::Function(FunctionFlags::WEAK) => found.flags |= VarFlags::WEAK,
                 AttributeKind::Function(FunctionFlags::KEEP) => found.flags |= VarFlags::KEEP,
@@ -107,6 +108,9 @@ impl Sema<'_, '_> {
             (true, _) if self.features.global_variables => AddressSpace::Global,
             _ => AddressSpace::Private,
         });
+        if is_extern && has_init && owner.is_none() && !(self.cxx && ty.is_const()) {
+            warning!(self, ExternInitializer, span, "this variable is 'extern', but has an initializer");
+        }
         let is_valid = self.check_variable(specifiers, declarator, space, has_init);
 
         let storage = if is_static || space != AddressSpace::Private { Storage::Static } else { Storage::Automatic };
@@ -126,7 +130,11 @@ impl Sema<'_, '_> {
     pub(crate) fn enter_variable(&mut self, var: Var, has_init: bool) -> VarId {
         let Var { name, span, .. } = var;
         let here = self.earlier_declaration(name);
-        let earlier = if var.owner.is_none() { self.linked_declaration(name) } else { None };
+        let mut earlier = None;
+        if var.owner.is_none() {
+            // A builtin function has linkage too.
+            earlier = self.linked_declaration(name).or_else(|| Some((self.library_entity(name)?, Span::NONE)));
+        }
         let id = match (earlier, here) {
             (Some((Entity::Var(id), _)), _) if self.unit[id].owner.is_none() => self.merge_variable(id, var, has_init),
             (Some((_, at)), _) | (_, Some((_, at))) => {
@@ -263,6 +271,7 @@ impl Sema<'_, '_> {
                 }
             }
         }
+        self.warn_about_unit();
         self.define_used_builtins();
     }
 }

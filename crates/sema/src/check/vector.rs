@@ -51,7 +51,7 @@ impl Sema<'_, '_> {
             return invalid!(self, at, "{} names {count} components, but a vector has 2, 3, 4, 8 or 16", name);
         }
         if is_color && self.features.version < Version::V3_0 {
-            warning!(self, Extension, at, "the component names r, g, b and a belong to OpenCL C 3.0");
+            warning!(self, OpenclUnsupportedRgba, at, "the component names r, g, b and a belong to OpenCL C 3.0");
         }
         let expr = self.unit[base];
         let mut base = base;

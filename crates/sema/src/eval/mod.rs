@@ -9,7 +9,7 @@ mod memory;
 
 pub(crate) use arithmetic::{convert, widen};
 use oxcl_ast::{Base, Cast, Data, ExprId, ExprKind};
-use oxcl_base::Span;
+use oxcl_base::{AddressSpace, Span};
 
 use crate::Sema;
 
@@ -64,6 +64,30 @@ impl Sema<'_, '_> {
         Some(widen(value, scalar))
     }
 
+    /// Whether an expression is built only from what C99 6.6 allows an integer constant, and `const` integers.
+    pub(crate) fn is_integer_constant_expression(&self, expr: ExprId) -> bool {
+        let (mut open, mut seen) = (vec![expr], rustc_hash::FxHashSet::default());
+        while let Some(expr) = open.pop() {
+            match self.unit[expr].kind {
+                _ if !self.unit.types.is_integer(self.ty(expr)) => return false,
+                ExprKind::Int(_) | ExprKind::Zero | ExprKind::Constant(_) => {}
+                ExprKind::Cast(_, operand) | ExprKind::Unary(_, operand) => open.push(operand),
+                ExprKind::Binary(_, left, right) | ExprKind::Logical(_, left, right) => open.extend([left, right]),
+                ExprKind::Conditional { condition, then, otherwise } => open.extend([condition, then, otherwise]),
+                ExprKind::Var(var) => match self.unit[var] {
+                    oxcl_ast::Var { ty, init: Some(init), .. }
+                        if ty.is_const() || ty.space() == Some(AddressSpace::Constant) =>
+                    {
+                        open.extend(seen.insert(var).then_some(init));
+                    }
+                    _ => return false,
+                },
+                _ => return false,
+            }
+        }
+        true
+    }
+
     /// The value of an expression that must be an integer constant. `what` names it in the error.
     pub(crate) fn integer_constant(&mut self, expr: ExprId, what: &str) -> Option<i128> {
         let expr = self.rvalue(expr);
@@ -111,11 +135,17 @@ impl Sema<'_, '_> {
         })
     }
 
-    /// A sampler's integer, or a block literal at program scope.
+    /// A sampler's integer, or a block literal that captures nothing but constants.
     fn constant_handle(&mut self, expr: ExprId) -> ExprId {
         match self.unit[expr].kind {
             ExprKind::Cast(Cast::IntToSampler, _) => return expr,
-            ExprKind::Block { captures, .. } if matches!(self.unit[captures].kind, ExprKind::Var(_)) => return expr,
+            ExprKind::Block { invoke, captures } => {
+                let ExprKind::Temporary(var) = self.unit[captures].kind else { return expr };
+                if let Some(Ok(init)) = self.unit[var].init.map(|init| self.fold(init)) {
+                    let captures = self.build_static_object(self.ty(init), init, self.span_of(expr));
+                    return self.prvalue(ExprKind::Block { invoke, captures }, self.ty(expr), self.span_of(expr));
+                }
+            }
             ExprKind::Cast(Cast::Load, place) => {
                 if let ExprKind::Var(var) = self.unit[place].kind
                     && let oxcl_ast::Var { storage: oxcl_ast::Storage::Static, init: Some(init), .. } = self.unit[var]

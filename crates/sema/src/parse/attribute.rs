@@ -5,7 +5,7 @@ use oxcl_base::{AddressSpace, Arch, Name, Span, nearest};
 use oxcl_preprocess::TokenKind as T;
 use smallvec::SmallVec;
 
-use crate::{Sema, keyword::Keyword as K, message::count, tokens::Parse};
+use crate::{Sema, keyword::Keyword as K, message::count, tokens::Parse, warn::Notice};
 
 #[derive(Clone)]
 pub(crate) struct Attribute {
@@ -19,6 +19,7 @@ pub(crate) enum AttributeKind {
     Aligned(u32),
     Packed,
     Unused,
+    Notice(Notice),
     Function(FunctionFlags),
     Kernel(KernelAttribute),
     Unroll(Unroll),
@@ -48,6 +49,8 @@ enum Form {
     VecTypeHint,
     Target,
     Mode,
+    /// With an optional message.
+    Notice(Notice),
     /// It cannot change what a kernel computes.
     Harmless,
     /// It would change what a kernel computes, so it cannot be ignored.
@@ -144,6 +147,10 @@ const ATTRIBUTES: &[(&str, Form)] = &[
         "amdgpu_max_num_work_groups",
         Numbers { min: 1, max: 3, build: |count| Ok(A::Kernel(Kernel::AmdgpuMaxNumWorkGroups(positive(count)?))) },
     ),
+    ("deprecated", Form::Notice(Notice::Deprecated)),
+    ("unavailable", Form::Notice(Notice::Unavailable)),
+    ("nodiscard", Form::Notice(Notice::MustUse)),
+    ("warn_unused_result", Form::Notice(Notice::MustUse)),
     ("alias", Unsupported),
     ("cleanup", Unsupported),
     ("constructor", Unsupported),
@@ -154,7 +161,6 @@ const ATTRIBUTES: &[(&str, Form)] = &[
     ("annotate", Harmless),
     ("artificial", Harmless),
     ("cold", Harmless),
-    ("deprecated", Harmless),
     ("endian", Harmless),
     ("fallthrough", Harmless),
     ("flatten", Harmless),
@@ -168,7 +174,6 @@ const ATTRIBUTES: &[(&str, Form)] = &[
     ("may_alias", Harmless),
     ("no_unique_address", Harmless),
     ("nodebug", Harmless),
-    ("nodiscard", Harmless),
     ("noescape", Harmless),
     ("nonnull", Harmless),
     ("nosvm", Harmless),
@@ -177,7 +182,6 @@ const ATTRIBUTES: &[(&str, Form)] = &[
     ("section", Harmless),
     ("unlikely", Harmless),
     ("visibility", Harmless),
-    ("warn_unused_result", Harmless),
 ];
 
 fn form(name: &[u8]) -> Option<Form> {
@@ -232,7 +236,7 @@ impl Sema<'_, '_> {
             }
             other => {
                 self.ignore_attribute(other, name, span);
-                None
+                if let Some(Form::Notice(notice)) = other { Some(A::Notice(notice)) } else { None }
             }
         };
         Ok(kind.map(|kind| Attribute { kind, name, span }))

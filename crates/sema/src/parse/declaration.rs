@@ -74,7 +74,10 @@ impl Sema<'_, '_> {
                 if self.at(T::LBrace) {
                     return self.function_definition(place, &specifiers, declarator);
                 }
-                if place == Place::File && !matches!(self.token().kind, T::Semi | T::Comma | T::Eq) {
+                let goes_on = matches!(self.token().kind, T::Semi | T::Comma | T::Eq)
+                    || (self.keyword().is_some_and(K::begins_declaration) && !self.at_keyword(K::Kernel))
+                    || self.begins_type(self.token());
+                if place == Place::File && !goes_on {
                     self.declare_function(&specifiers, &declarator, false);
                     return Err(self.expected("a function body or ';'"));
                 }
@@ -100,6 +103,7 @@ impl Sema<'_, '_> {
         } else {
             let var = self.variable(specifiers, declarator)?;
             if !self.bodies.is_empty() {
+                self.watch_variable(var);
                 out.push(self.add_stmt(StmtKind::Declare(var), declarator.span));
             }
             return Ok(());
@@ -155,16 +159,25 @@ impl Sema<'_, '_> {
     }
 
     fn list_item(&mut self) -> Parse<ExprId> {
-        if !matches!(self.token().kind, T::Dot | T::LBracket) {
-            return self.initializer();
-        }
         let start = self.span();
         let mut path = Vec::new();
-        while matches!(self.token().kind, T::Dot | T::LBracket) {
-            path.push(self.designator()?);
-        }
-        if !self.eat(T::Eq) {
-            return Err(self.expected("'=' or another designator"));
+        if self.at_name() && self.peek(1).kind == T::Colon {
+            path.push(Designator::Field(self.token().name, self.bump()));
+            self.bump();
+            warning!(self, GnuDesignator, start, "'name: value' is obsolete").help("write '.name = value'");
+        } else {
+            while matches!(self.token().kind, T::Dot | T::LBracket) {
+                path.push(self.designator()?);
+            }
+            match path[..] {
+                [] => return self.initializer(),
+                _ if self.eat(T::Eq) => {}
+                [Designator::Range(..)] => {
+                    let after = self.previous().after();
+                    warning!(self, GnuDesignator, after, "a designator without '=' is obsolete").fix(after, " =");
+                }
+                _ => return Err(self.expected("'=' or another designator")),
+            }
         }
         let value = self.initializer()?;
         Ok(self.add_pending(Pending::Designated { path: path.into(), value }, self.since(start)))

@@ -65,8 +65,8 @@ impl Sema<'_, '_> {
         declarator.ty = self.apply_type_attributes(declarator.ty, &mut declarator.attributes);
         if let Some(pipe) = specifiers.pipe {
             declarator.ty = self.build_pipe(declarator.ty, specifiers.access, pipe);
-        } else if let Some((_, span)) = specifiers.access {
-            self.refuse_access_qualifier(declarator.ty, span);
+        } else if let Some(access) = specifiers.access {
+            self.refuse_access_qualifier(declarator.ty, access);
         }
         Ok(declarator)
     }
@@ -142,9 +142,9 @@ impl Sema<'_, '_> {
                     qualifiers = self.merge_qualifiers(qualifiers, spaces, self.previous());
                     declarator.attributes.append(&mut attributes);
                 }
-                K::Access(_) => {
+                K::Access(access) => {
                     let span = self.bump();
-                    self.refuse_access_qualifier(QualType::INT, span);
+                    self.refuse_access_qualifier(QualType::INT, (access, span));
                 }
                 _ => self.qualifier(keyword, &mut qualifiers),
             }
@@ -195,7 +195,7 @@ impl Sema<'_, '_> {
                 error!(self, declarator.span, "a parameter cannot have type 'void'");
                 let declarator = Declarator { ty: QualType::ERROR, ..declarator };
                 params.push(self.declare_parameter(&specifiers, &declarator));
-            } else if declarator.ty.qualifiers().cvr() != Qualifiers::NONE {
+            } else if declarator.ty.qualifiers() != Qualifiers::NONE {
                 error!(self, declarator.span, "'void' for no parameters cannot be qualified");
             }
             if self.at(T::Eq) {

@@ -103,6 +103,7 @@ impl Sema<'_, '_> {
                 ASSIGNMENT => self.nested(Self::assignment_expression)?,
                 _ => self.binary_expression(precedence + 1)?,
             };
+            self.warn_about_operator(op, left, right, span);
             left = self.build_infix(op, left, right, span);
         }
     }

@@ -10,6 +10,8 @@ pub(crate) struct Pragmas {
     /// The extensions that `#pragma OPENCL EXTENSION` has enabled.
     enabled: Vec<String>,
     pub fp_contract: bool,
+    /// The first token of the newest block, or the token after the pragmas that it begins with.
+    pub block_start: Span,
     /// The greatest alignment of a field, from `#pragma pack`.
     pub packing: Option<u32>,
     saved_packings: Vec<Option<u32>>,
@@ -17,8 +19,8 @@ pub(crate) struct Pragmas {
 
 impl Pragmas {
     pub fn new(options: &Options) -> Self {
-        let (enabled, packing, saved_packings) = Default::default();
-        Self { enabled, fp_contract: options.fp_contract, packing, saved_packings }
+        let (enabled, block_start, packing, saved_packings) = Default::default();
+        Self { enabled, fp_contract: options.fp_contract, block_start, packing, saved_packings }
     }
 
     pub fn is_enabled(&self, extension: &str) -> bool {
@@ -44,13 +46,16 @@ impl Sema<'_, '_> {
 
     /// Consumes a whole pragma. A loop pragma is returned, to be applied to the next statement.
     pub(super) fn pragma(&mut self) -> Option<(Unroll, Span)> {
-        self.bump();
+        let begins_block = self.bump() == self.pragmas.block_start;
         let span = self.span();
         let hint = match self.pragma_word().as_str() {
             "OPENCL" | "STDC" => {
                 match self.pragma_word().as_str() {
                     "EXTENSION" => self.extension_pragma(),
-                    "FP_CONTRACT" => self.contract_pragma(),
+                    "FP_CONTRACT" if begins_block || self.bodies.is_empty() => self.contract_pragma(),
+                    "FP_CONTRACT" => {
+                        _ = error!(self, span, "FP_CONTRACT must be outside functions, or first in a block")
+                    }
                     _ => _ = warning!(self, UnknownPragmas, span, "unknown pragma is ignored"),
                 }
                 None
@@ -69,6 +74,9 @@ impl Sema<'_, '_> {
         };
         while !self.at(T::Eof) && !self.eat(T::PragmaEnd) {
             self.bump();
+        }
+        if begins_block {
+            self.pragmas.block_start = self.span();
         }
         hint.map(|hint| (hint, span))
     }

@@ -20,7 +20,11 @@ impl Sema<'_, '_> {
         let usage = self.tag_use(place);
         specifiers.declares_tag = usage != TagUse::Reference;
         let ty = self.declare_tag(tag, name, span, usage);
-        if let (TagUse::Definition, Some(record)) = (usage, self.unit.types.record(ty)) {
+        let Some(record) = self.unit.types.record(ty) else { return Ok(ty) };
+        if usage != TagUse::Definition && !attributes.is_empty() {
+            self.members.early_attributes.entry(record).or_default().append(&mut attributes);
+        } else if usage == TagUse::Definition {
+            attributes.extend(self.members.early_attributes.remove(&record).into_iter().flatten());
             let open = self.bump();
             let packing = self.pragmas.packing;
             let fields = self.fields(record);

@@ -139,7 +139,16 @@ impl Sema<'_, '_> {
                 }
                 Some(K::Access(access)) => self.access_qualifier(access, &mut specifiers),
                 Some(K::Attribute) => self.attributes(&mut specifiers.attributes)?,
-                Some(K::Pipe) => specifiers.pipe = Some(self.bump()),
+                Some(K::Pipe) => {
+                    if !words.is_empty() {
+                        error!(self, self.span(), "'pipe' comes before the type of its packets");
+                    }
+                    specifiers.pipe = Some(self.bump());
+                }
+                // Only GNU C reserves the plain spelling, so a program may declare it as a name.
+                Some(K::Typeof) if !words.is_empty() && self.session.names.bytes(self.token().name) == b"typeof" => {
+                    *self.keywords.get_mut(self.token().name) = None;
+                }
                 Some(keyword) if keyword.is_qualifier() => self.qualifier(keyword, &mut qualifiers),
                 Some(keyword) if keyword.begins_type() => {
                     self.type_word(keyword, place, &mut words, &mut specifiers)?

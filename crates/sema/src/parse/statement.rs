@@ -5,7 +5,12 @@ use oxcl_base::Span;
 use oxcl_preprocess::TokenKind as T;
 
 use super::{AttributeKind, Place, declaration::Statements};
-use crate::{Sema, keyword::Keyword as K, scope::ScopeKind, tokens::Parse};
+use crate::{
+    Sema,
+    keyword::Keyword as K,
+    scope::ScopeKind,
+    tokens::{Parse, SyntaxError},
+};
 
 impl Sema<'_, '_> {
     pub(crate) fn block_in_current_scope(&mut self) -> Parse<StmtId> {
@@ -25,6 +30,7 @@ impl Sema<'_, '_> {
         let (scope, fp_contract) = (self.scopes.current(), self.pragmas.fp_contract);
         let mut body = Statements::new();
         let mut deepest = self.operators;
+        self.pragmas.block_start = self.span();
         while !self.at(T::RBrace) && !self.at_end() {
             let start = self.cursor();
             if self.sibling(&mut deepest, |this| this.statement(&mut body, true)).is_err() {
@@ -65,6 +71,9 @@ impl Sema<'_, '_> {
             match (self.token().kind, self.keyword()) {
                 (T::Pragma, _) => match self.pragma() {
                     Some((Unroll::Unspecified, _)) if unroll.is_some() => {}
+                    Some((_, span)) if unroll.is_some_and(|(earlier, _)| earlier != Unroll::Unspecified) => {
+                        error!(self, span, "this loop already has an unroll hint");
+                    }
                     None if in_block && unroll.is_none() => return Ok(()),
                     hint => unroll = hint.or(unroll),
                 },
@@ -89,6 +98,11 @@ impl Sema<'_, '_> {
         }
         if unroll.is_some() && !matches!(self.keyword(), Some(K::For | K::While | K::Do)) {
             error!(self, self.span(), "expected a loop after the unroll hint");
+        }
+        if self.at_keyword(K::Kernel) {
+            error!(self, self.span(), "a kernel cannot be declared inside a function")
+                .help("a '}' may be missing before this kernel");
+            return Err(SyntaxError);
         }
         if self.at_declaration() {
             return if in_block { self.declaration(Place::Block, out) } else { Err(self.expected("a statement")) };
@@ -161,7 +175,9 @@ impl Sema<'_, '_> {
             }
             _ => {
                 let value = self.expression()?;
-                StmtKind::Expr(self.discard(value))
+                // The last statement of `({ ... })` gives its value.
+                let is_result = self.at(T::Semi) && self.peek(1).kind == T::RBrace && self.peek(2).kind == T::RParen;
+                StmtKind::Expr(if is_result { self.discard(value) } else { self.unused_value(value) })
             }
         };
         self.expect_semicolon("after the statement")?;
@@ -187,12 +203,16 @@ impl Sema<'_, '_> {
     fn if_statement(&mut self, out: &mut Statements) -> Parse<()> {
         let span = self.bump();
         let condition = self.condition()?;
+        self.warn_if_body_is_empty();
         let then = self.substatement()?;
         let otherwise = match self.eat_keyword(K::Else) {
             // A chain of `else if` is one level of nesting for each link.
             true if self.at_keyword(K::If) => Some(self.scoped(Self::if_statement)?),
             true => Some(self.substatement()?),
-            false => None,
+            false => {
+                self.warn_if_else_dangles(then);
+                None
+            }
         };
         out.push(self.add_stmt(StmtKind::If { condition, then, otherwise }, span));
         Ok(())
@@ -237,11 +257,11 @@ impl Sema<'_, '_> {
         if self.at_declaration() {
             self.declaration(Place::Block, out)?;
         } else if let Some(first) = self.for_clause(T::Semi)? {
-            let first = self.discard(first);
+            let first = self.unused_value(first);
             out.push(self.add_stmt(StmtKind::Expr(first), self.span_of(first)));
         }
         let condition = self.for_clause(T::Semi)?.map(|value| self.build_statement_condition(value));
-        let step = self.for_clause(T::RParen)?.map(|value| self.discard(value));
+        let step = self.for_clause(T::RParen)?.map(|value| self.unused_value(value));
         self.close(T::RParen, open)?;
         Ok((condition, step))
     }

@@ -1,6 +1,6 @@
 //! What functions and kernels may take, return and be called.
 
-use oxcl_ast::{FunctionId, KernelAttribute, Linkage, Opaque, QualType, RecordId, Scalar, TypeKind};
+use oxcl_ast::{FunctionFlags, FunctionId, KernelAttribute, Linkage, Opaque, QualType, RecordId, Scalar, TypeKind};
 use oxcl_base::{AddressSpace, Span, Version};
 use rustc_hash::FxHashSet;
 
@@ -31,6 +31,9 @@ impl Sema<'_, '_> {
         }
         if linkage == Linkage::Internal && specifiers.storage.is_some() && !self.bodies.is_empty() {
             error!(self, specifiers.storage_span, "a function declared in a block cannot be static");
+        }
+        if linkage == Linkage::Internal && self.unit[id].flags.contains(FunctionFlags::WEAK) {
+            error!(self, span, "a static function cannot be weak");
         }
         if !is_kernel {
             for attribute in specifiers.attributes.iter().chain(&declarator.attributes) {
@@ -81,7 +84,6 @@ impl Sema<'_, '_> {
                 return types[record].fields.iter().map(|&field| types[field]).find_map(|field| {
                     let (reason, inner) = match types.kind(types.innermost_element(field.ty)) {
                         TypeKind::Pointer(_) if is_old => ("a pointer inside a struct needs OpenCL C 2.0", None),
-                        TypeKind::Pointer(_) => return None,
                         _ => self.kernel_parameter_problem(field.ty, seen)?,
                     };
                     Some((reason, inner.or(Some(field.span))))
@@ -96,7 +98,10 @@ impl Sema<'_, '_> {
     fn is_size_dependent(&self, ty: QualType) -> bool {
         let types = &self.unit.types;
         std::iter::successors(types.alias(ty), |alias| types.alias(alias.ty)).any(|alias| {
-            matches!(self.session.names.bytes(alias.name), b"size_t" | b"ptrdiff_t" | b"intptr_t" | b"uintptr_t")
+            matches!(
+                self.session.names.bytes(alias.name),
+                b"size_t" | b"ptrdiff_t" | b"intptr_t" | b"uintptr_t" | b"ndrange_t"
+            )
         })
     }
 }
