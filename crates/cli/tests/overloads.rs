@@ -1,5 +1,5 @@
-//! Compiles a call to each overload that `oxcl builtins` lists. It must give valid SPIR-V, or be refused as something
-//! that SPIR-V lacks.
+//! Compiles a call to each overload that `oxcl builtins` lists. It must give valid SPIR-V that the reader takes, or be
+//! refused as something that SPIR-V lacks.
 
 #[path = "files/validator.rs"]
 mod validator;
@@ -30,7 +30,6 @@ fn is_left_out(overload: &Value) -> bool {
     (name.contains("block_write") && image.starts_with("read_only"))
         // The validator refuses the level that cl_khr_mipmap_image_writes allows.
         || (name.starts_with("write_image") && declaration.contains("lod"))
-        || (declaration.contains("gradient_x") && image.ends_with("image3d_t"))
 }
 
 fn oxcl(flags: &[&str]) -> Command {
@@ -89,9 +88,13 @@ fn failures(flags: &[&str], mut overloads: Vec<&Value>) -> Vec<String> {
         refused.into_iter().rev().for_each(|index| _ = overloads.remove(index));
     }
     let verdict = Command::new(validator::path().unwrap()).arg(&module).output().unwrap();
-    if !verdict.status.success() {
+    let fault = match verdict.status.success() {
+        true => oxcl_spirv::read(&fs::read(&module).unwrap(), &[]).err().map(|error| error.to_string()),
+        false => Some(String::from_utf8_lossy(&verdict.stderr).into_owned()),
+    };
+    if let Some(fault) = fault {
         match overloads[..] {
-            [only] => failures.push(format!("{}{}", caller(0, only), String::from_utf8_lossy(&verdict.stderr))),
+            [only] => failures.push(format!("{}{fault}", caller(0, only))),
             _ => failures.extend(
                 overloads.chunks(overloads.len().div_ceil(4)).flat_map(|part| self::failures(flags, part.to_vec())),
             ),

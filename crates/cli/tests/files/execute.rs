@@ -1,4 +1,4 @@
-//! The commands `ir` and `execute`, which work on the IR. `docs/testing.md` describes their directives.
+//! The commands `ir`, `from-spirv` and `execute`, which work on the IR. `docs/testing.md` describes them.
 
 use std::{fs, path::Path};
 
@@ -38,10 +38,22 @@ pub fn rewrite(arguments: &[String], input: &[u8]) -> Result<Output, String> {
     Ok(Ok(round_trip(&module)?.into_bytes()).into())
 }
 
+/// `from-spirv [ID=BITS]...`.
+pub fn from_spirv(arguments: &[String], input: &[u8]) -> Result<Result<Vec<u8>, String>, String> {
+    let pair = |text: &String| text.split_once('=').and_then(|(id, bits)| id.parse().ok().zip(bits.parse().ok()));
+    let specialization = arguments.iter().map(pair).collect::<Option<Vec<_>>>().ok_or("arguments are ID=BITS")?;
+    Ok(match oxcl_spirv::read(input, &specialization) {
+        Ok(module) => Ok(round_trip(&module)?.into_bytes()),
+        Err(error) => Err(error.to_string()),
+    })
+}
+
 /// `execute [FLAG]...`.
-pub fn run(test: &Test, flags: &[String]) -> Result<Output, String> {
+pub fn run(test: &Test, flags: &[String], input: &[u8]) -> Result<Output, String> {
     let launches = Launch::parse_all(test.text)?;
-    let mut module = if test.path.extension().is_some_and(|extension| extension == "oxir") {
+    let mut module = if !input.is_empty() {
+        load(&String::from_utf8_lossy(input))?
+    } else if test.path.extension().is_some_and(|extension| extension == "oxir") {
         load(test.text)?
     } else {
         let own = ["-O0", "-emit-ir", "-o", "-", &test.path.to_string_lossy()].map(str::to_owned);
@@ -75,7 +87,8 @@ impl<'t> Launch<'t> {
     fn parse_all(text: &'t str) -> Result<Vec<Self>, String> {
         let mut launches: Vec<Self> = Vec::new();
         for line in text.lines() {
-            let Some((name, rest)) = line.trim_start().strip_prefix("// ").and_then(|it| it.split_once(':')) else {
+            let Some((name, rest)) = line.trim_start().trim_start_matches(['/', ';']).trim_start().split_once(':')
+            else {
                 continue;
             };
             let malformed = || format!("cannot read `{line}`");

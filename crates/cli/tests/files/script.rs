@@ -101,9 +101,11 @@ impl Test<'_> {
         let [program, arguments @ ..] = arguments else { return Err("a command is missing".to_owned()) };
         match program.as_str() {
             "check" => check::run(self, arguments, &String::from_utf8_lossy(input)),
-            "execute" => execute::run(self, arguments),
+            "execute" => execute::run(self, arguments, input),
             "ir" => execute::rewrite(arguments, input),
             "spirv-val" => self.spawn(&validator::path()?, arguments, input),
+            "spirv-as" => self.spawn(&validator::path()?.with_file_name(program), arguments, input),
+            "from-spirv" => Ok(execute::from_spirv(arguments, input)?.into()),
             "oxcl" => self.spawn(Path::new(OXCL), arguments, input),
             _ => self.spawn(Path::new(program), arguments, input),
         }

@@ -10,11 +10,12 @@ use oxcl_ir::{
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use spirv::{Decoration, FunctionControl, FunctionParameterAttribute, LoopControl, Op, StorageClass};
+use spirv::{Decoration, FunctionControl, LoopControl, Op, StorageClass};
 
-use crate::{
+use crate::opcodes::{FUNCTION_CONTROLS, PARAMETER_ATTRIBUTES};
+use crate::write::{
+    Writer,
     section::{Id, Section},
-    writer::Writer,
 };
 
 pub type Ids = SmallVec<[Id; 16]>;
@@ -55,15 +56,7 @@ impl Writer<'_> {
     }
 
     fn decorate_parameter(&mut self, id: Id, flags: ParamFlags) {
-        let attributes = [
-            (ParamFlags::ZERO_EXTEND, FunctionParameterAttribute::Zext),
-            (ParamFlags::SIGN_EXTEND, FunctionParameterAttribute::Sext),
-            (ParamFlags::BY_VALUE, FunctionParameterAttribute::ByVal),
-            (ParamFlags::STRUCT_RETURN, FunctionParameterAttribute::Sret),
-            (ParamFlags::NO_ALIAS, FunctionParameterAttribute::NoAlias),
-            (ParamFlags::READ_ONLY, FunctionParameterAttribute::NoWrite),
-        ];
-        for (_, attribute) in attributes.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
+        for (_, attribute) in PARAMETER_ATTRIBUTES.into_iter().filter(|&(flag, _)| flags.contains(flag)) {
             self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]);
         }
     }
@@ -77,15 +70,15 @@ impl Writer<'_> {
     }
 }
 
-fn control(flags: FunctionFlags) -> FunctionControl {
-    let mut control = FunctionControl::NONE;
-    let never_inline = flags.contains(FunctionFlags::NO_INLINE);
-    control.set(FunctionControl::DONT_INLINE, never_inline);
-    // Drivers take `Inline` as a command, which the keyword `inline` is not.
-    control.set(FunctionControl::INLINE, flags.contains(FunctionFlags::ALWAYS_INLINE) && !never_inline);
-    control.set(FunctionControl::CONST, flags.contains(FunctionFlags::CONST));
-    control.set(FunctionControl::PURE, flags.contains(FunctionFlags::PURE) && !flags.contains(FunctionFlags::CONST));
-    control
+fn control(mut flags: FunctionFlags) -> FunctionControl {
+    for (stronger, weaker) in
+        [(FunctionFlags::NO_INLINE, FunctionFlags::ALWAYS_INLINE), (FunctionFlags::CONST, FunctionFlags::PURE)]
+    {
+        if flags.contains(stronger) {
+            flags.remove(weaker);
+        }
+    }
+    FUNCTION_CONTROLS.into_iter().filter(|&(flag, _)| flags.contains(flag)).map(|(_, control)| control).collect()
 }
 
 pub struct FunctionWriter<'w, 'a> {
@@ -274,10 +267,15 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
         0
     }
 
-    /// Appends an instruction on IR operands, with a result unless `ty` is void.
+    /// Appends an instruction on IR operands.
     pub fn emit_on(&mut self, op: Op, ty: Type, args: &[Value]) -> Id {
         let operands = self.ids(args);
-        if ty == Type::VOID { self.emit_void(op, &operands) } else { self.emit(op, ty, &operands) }
+        self.emit_any(op, ty, &operands)
+    }
+
+    /// Appends an instruction, with a result unless `ty` is void.
+    pub fn emit_any(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
+        if ty == Type::VOID { self.emit_void(op, operands) } else { self.emit(op, ty, operands) }
     }
 
     pub fn construct(&mut self, ty: Type, members: &[Id]) -> Id {

@@ -6,7 +6,8 @@ use oxcl_ir::{
 };
 use spirv::{Decoration, FPFastMathMode, Op, OpenclStd100Op};
 
-use crate::{
+use crate::opcodes;
+use crate::write::{
     function::{FunctionWriter, Ids},
     section::Id,
 };
@@ -109,23 +110,7 @@ impl FunctionWriter<'_, '_> {
             BinaryOp::And if self.is_bool(ty) => Op::LogicalAnd,
             BinaryOp::Or if self.is_bool(ty) => Op::LogicalOr,
             BinaryOp::Xor if self.is_bool(ty) => Op::LogicalNotEqual,
-            BinaryOp::And => Op::BitwiseAnd,
-            BinaryOp::Or => Op::BitwiseOr,
-            BinaryOp::Xor => Op::BitwiseXor,
-            BinaryOp::Add => Op::IAdd,
-            BinaryOp::Sub => Op::ISub,
-            BinaryOp::Mul => Op::IMul,
-            BinaryOp::SDiv => Op::SDiv,
-            BinaryOp::UDiv => Op::UDiv,
-            BinaryOp::SRem => Op::SRem,
-            BinaryOp::URem => Op::UMod,
-            BinaryOp::Shl => Op::ShiftLeftLogical,
-            BinaryOp::LShr => Op::ShiftRightLogical,
-            BinaryOp::AShr => Op::ShiftRightArithmetic,
-            BinaryOp::FAdd => Op::FAdd,
-            BinaryOp::FSub => Op::FSub,
-            BinaryOp::FMul => Op::FMul,
-            BinaryOp::FDiv => Op::FDiv,
+            _ => opcodes::binary_opcode(op).expect("the table is complete"),
         };
         let operands = [self.id(lhs), self.id(rhs)];
         let id = self.emit(opcode, ty, &operands);
@@ -174,25 +159,7 @@ impl FunctionWriter<'_, '_> {
         let op = match op {
             CompareOp::Eq if operand_type == Type::BOOL => Op::LogicalEqual,
             CompareOp::Ne if operand_type == Type::BOOL => Op::LogicalNotEqual,
-            CompareOp::Eq => Op::IEqual,
-            CompareOp::Ne => Op::INotEqual,
-            CompareOp::SLt => Op::SLessThan,
-            CompareOp::SLe => Op::SLessThanEqual,
-            CompareOp::SGt => Op::SGreaterThan,
-            CompareOp::SGe => Op::SGreaterThanEqual,
-            CompareOp::ULt => Op::ULessThan,
-            CompareOp::ULe => Op::ULessThanEqual,
-            CompareOp::UGt => Op::UGreaterThan,
-            CompareOp::UGe => Op::UGreaterThanEqual,
-            CompareOp::FEq => Op::FOrdEqual,
-            CompareOp::FNe => Op::FUnordNotEqual,
-            CompareOp::FLt => Op::FOrdLessThan,
-            CompareOp::FLe => Op::FOrdLessThanEqual,
-            CompareOp::FGt => Op::FOrdGreaterThan,
-            CompareOp::FGe => Op::FOrdGreaterThanEqual,
-            CompareOp::FLessGreater => Op::FOrdNotEqual,
-            CompareOp::FOrdered => Op::Ordered,
-            CompareOp::FUnordered => Op::Unordered,
+            _ => opcodes::compare_opcode(op).expect("the table is complete"),
         };
         let size_type = self.writer.types.size_type();
         let operands = [lhs, rhs].map(|operand| match operand_type.bits() {

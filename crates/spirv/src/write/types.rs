@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use spirv::{AccessQualifier, Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
-use crate::{
+use crate::write::{
+    Writer,
     section::{Id, MAX_INSTRUCTION_WORDS},
-    writer::Writer,
 };
 
 /// `OpConstantComposite` has three words before its members.

@@ -3,7 +3,7 @@
 use oxcl_ir::{Access, AddressSpace, Align, Type, TypeKind, Value};
 use spirv::{MemoryAccess, Op, StorageClass};
 
-use crate::{
+use crate::write::{
     function::{FunctionWriter, Ids},
     section::Id,
     types::is_chunked,

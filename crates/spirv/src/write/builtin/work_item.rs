@@ -3,10 +3,23 @@
 use oxcl_ir::{Type, Value};
 use spirv::{BuiltIn, Capability, Decoration, Op, StorageClass};
 
-use crate::{function::FunctionWriter, section::Id};
+use crate::write::{function::FunctionWriter, section::Id};
 
 impl FunctionWriter<'_, '_> {
-    pub(super) fn load_builtin(&mut self, builtin: BuiltIn, ty: Type) -> Id {
+    pub(super) fn work_item_query(&mut self, builtin: BuiltIn, ty: Type, args: &[Value]) -> Id {
+        use BuiltIn::{EnqueuedWorkgroupSize, GlobalSize, NumWorkgroups, WorkgroupSize};
+        if let [dimension] = *args {
+            let is_count = matches!(builtin, GlobalSize | WorkgroupSize | EnqueuedWorkgroupSize | NumWorkgroups);
+            return self.dimension(builtin, ty, dimension, is_count.into());
+        }
+        // Only the sub-group masks are vectors.
+        if self.writer.types.is_vector(ty) {
+            self.writer.require(Capability::GroupNonUniformBallot);
+        }
+        self.load_builtin(builtin, ty)
+    }
+
+    fn load_builtin(&mut self, builtin: BuiltIn, ty: Type) -> Id {
         let writer = &mut *self.writer;
         let index = writer.builtin_variables.iter().position(|&(known, _)| known == builtin).unwrap_or_else(|| {
             let operands = [StorageClass::Input as u32, writer.type_id(ty)];
@@ -22,13 +35,8 @@ impl FunctionWriter<'_, '_> {
         self.emit(Op::Load, ty, &[variable])
     }
 
-    pub(super) fn load_mask(&mut self, builtin: BuiltIn, ty: Type) -> Id {
-        self.writer.require(Capability::GroupNonUniformBallot);
-        self.load_builtin(builtin, ty)
-    }
-
     /// One of the three dimensions of a builtin. Any other gives `beyond` (OpenCL C, "Work-Item Functions").
-    pub(super) fn dimension(&mut self, builtin: BuiltIn, ty: Type, dimension: Value, beyond: u64) -> Id {
+    fn dimension(&mut self, builtin: BuiltIn, ty: Type, dimension: Value, beyond: u64) -> Id {
         if let Some(3..) = self.bits(dimension) {
             return self.writer.scalar(ty, beyond);
         }

@@ -1,4 +1,19 @@
-//! The state that lasts for a whole module, and the order in which its parts are written and joined.
+//! Writes an IR module as SPIR-V.
+//!
+//! One pass over each reached function appends words to the module's sections. Types, constants and builtin
+//! variables are declared when first used, and each use records what it needs, so capabilities are exact and the
+//! version is the lowest that serves.
+
+mod builtin;
+mod constant;
+mod function;
+mod inst;
+mod kernel;
+mod legalize;
+mod memory;
+mod needs;
+mod section;
+mod types;
 
 use oxcl_base::{Arena, Diagnostic, Options, Sources, Span};
 use oxcl_ir::{Const, FuncId, GlobalId, Linkage, Module, Reach, Type, Types};
@@ -6,15 +21,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, BuiltIn, Capability, Decoration, LinkageType, MemoryModel, Op, SourceLanguage};
 
-use crate::{
+use self::{
     function::FunctionWriter,
     kernel::Traits,
-    needs::{self, Needs},
+    needs::Needs,
     section::{Id, MAX_INSTRUCTION_WORDS, Section},
     types::Declared,
 };
 
-pub struct Writer<'a> {
+/// The words of `module`, which must be one that the IR's verifier accepts.
+pub fn write(module: &Module, options: &Options, sources: &Sources) -> Result<Vec<u32>, Vec<Diagnostic>> {
+    let module = legalize::legalize(module);
+    Writer::new(&module, &Reach::new(&module), options, sources).write()
+}
+
+/// The state that lasts for a whole module.
+struct Writer<'a> {
     pub module: &'a Module,
     pub reach: &'a Reach,
     pub options: &'a Options,

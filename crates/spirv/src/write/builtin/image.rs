@@ -3,14 +3,11 @@
 use oxcl_ir::{Image, ImageDim, Intrinsic, Type, TypeKind, Value};
 use spirv::{Capability, ImageOperands, Op};
 
-use crate::{
+use crate::opcodes::first_channel_constant;
+use crate::write::{
     function::{FunctionWriter, Ids},
     section::Id,
 };
-
-/// `CLK_R` and `CLK_SNORM_INT8`. OpenCL counts the channel orders and data types from these, and SPIR-V from 0.
-const FIRST_CHANNEL_ORDER: u32 = 0x10b0;
-const FIRST_CHANNEL_DATA_TYPE: u32 = 0x10d0;
 
 impl FunctionWriter<'_, '_> {
     fn image(&self, image: Value) -> Image {
@@ -32,7 +29,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub(super) fn read_image(&mut self, intrinsic: Intrinsic, ty: Type, args: &[Value]) -> Id {
-        let ids = self.ids(args);
+        let mut ids = self.ids(args);
         if self.writer.types[self.type_of(args[1])] != TypeKind::Sampler {
             let mask = match ids.len() {
                 2 => ImageOperands::NONE,
@@ -42,6 +39,13 @@ impl FunctionWriter<'_, '_> {
             let mut operands = Ids::from_slice(&ids[..2]);
             self.add_image_operands(&mut operands, intrinsic, mask, &ids[2..]);
             return self.emit(Op::ImageRead, ty, &operands);
+        }
+        // OpenCL C pads the gradients of a 3D image to four lanes.
+        if ids.len() == 5 && self.image(args[0]).dim == ImageDim::D3 {
+            let triple = self.writer.types.vector(Type::F32, 3);
+            for gradient in &mut ids[3..] {
+                *gradient = self.emit(Op::VectorShuffle, triple, &[*gradient, *gradient, 0, 1, 2]);
+            }
         }
         let image_type = self.writer.type_id(self.type_of(args[0]));
         let pair_type = self.writer.declare_once(Op::TypeSampledImage, None, &[image_type]);
@@ -106,8 +110,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub(super) fn image_channel(&mut self, query: Op, image: Value) -> Id {
-        let first = if query == Op::ImageQueryOrder { FIRST_CHANNEL_ORDER } else { FIRST_CHANNEL_DATA_TYPE };
-        let operands = [self.emit_on(query, Type::I32, &[image]), self.writer.u32(first)];
+        let operands = [self.emit_on(query, Type::I32, &[image]), self.writer.u32(first_channel_constant(query))];
         self.emit(Op::IAdd, Type::I32, &operands)
     }
 }

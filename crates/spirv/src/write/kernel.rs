@@ -1,9 +1,10 @@
 //! Declares entry points: their interfaces, execution modes and argument information.
 
-use oxcl_ir::{ArgInfo, FuncId, Function, GlobalId, Kernel, Type};
+use oxcl_ir::{ArgInfo, FuncId, Function, GlobalId, Kernel};
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
-use crate::{section::Id, writer::Writer};
+use crate::opcodes::HINT_SCALARS;
+use crate::write::{Writer, section::Id};
 
 /// What an entry point needs to know of the functions in its call tree.
 #[derive(Clone, Default)]
@@ -88,8 +89,7 @@ impl Writer<'_> {
             self.require(Capability::SubgroupDispatch);
         }
         let hint = kernel.vec_type_hint.and_then(|hint| {
-            let scalars = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-            let scalar = scalars.iter().position(|&scalar| scalar == self.types.scalar(hint.ty))? as u32;
+            let scalar = HINT_SCALARS.iter().position(|&scalar| scalar == self.types.scalar(hint.ty))? as u32;
             Some(scalar | if self.types.is_vector(hint.ty) { u32::from(self.types.lanes(hint.ty)) << 16 } else { 0 })
         });
         let modes = [

@@ -7,7 +7,8 @@ use oxcl_base::Version;
 use oxcl_ir::{AddressSpace, Intrinsic, Type, Value, memory};
 use spirv::{Capability, MemorySemantics as Semantics, Op, Scope};
 
-use crate::{function::FunctionWriter, section::Id};
+use crate::opcodes::MEMORY_SCOPES;
+use crate::write::{function::FunctionWriter, section::Id};
 
 /// An `i32` that may be known already.
 #[derive(Clone, Copy)]
@@ -65,15 +66,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     pub(super) fn memory_scope(&mut self, scope: Value) -> Id {
-        let table = [
-            (memory::WORK_ITEM, Scope::Invocation as u32),
-            (memory::SUB_GROUP, Scope::Subgroup as u32),
-            (memory::WORK_GROUP, Scope::Workgroup as u32),
-            (memory::DEVICE, Scope::Device as u32),
-            (memory::ALL_DEVICES, Scope::CrossDevice as u32),
-        ];
         let scope = self.word(scope);
-        let scope = self.look_up(&table, scope);
+        let scope = self.look_up(&MEMORY_SCOPES, scope);
         self.word_id(scope)
     }
 
@@ -148,24 +142,24 @@ impl FunctionWriter<'_, '_> {
         self.word_id(semantics)
     }
 
-    pub(super) fn atomic(&mut self, intrinsic: Intrinsic, result: Type, args: &[Value]) -> Id {
-        let ty = if intrinsic == Intrinsic::AtomicStore { self.type_of(args[1]) } else { result };
+    /// `ty` is that of the object.
+    pub(super) fn atomic(&mut self, op: Op, ty: Type, args: &[Value]) -> Id {
         if ty == Type::I64 {
             self.writer.require(Capability::Int64Atomics);
         }
         let space = self.pointee(self.type_of(args[0])).1;
         let (pointer, scope) = (self.pointer_as(args[0], ty, space), self.memory_scope(args[args.len() - 1]));
-        match intrinsic {
-            Intrinsic::AtomicLoad => {
+        match op {
+            Op::AtomicLoad => {
                 let semantics = self.atomic_semantics(args[1], Direction::Load, space);
                 self.emit(Op::AtomicLoad, ty, &[pointer, scope, semantics])
             }
-            Intrinsic::AtomicStore => {
+            Op::AtomicStore => {
                 let operands =
                     [pointer, scope, self.atomic_semantics(args[2], Direction::Store, space), self.id(args[1])];
                 self.emit_void(Op::AtomicStore, &operands)
             }
-            Intrinsic::AtomicCompareExchange => {
+            Op::AtomicCompareExchange => {
                 let equal = self.atomic_semantics(args[3], Direction::Both, space);
                 let unequal = self.atomic_semantics(args[4], Direction::Load, space);
                 let operands = [pointer, scope, equal, unequal, self.id(args[2]), self.id(args[1])];
@@ -173,37 +167,27 @@ impl FunctionWriter<'_, '_> {
             }
             _ => {
                 let (semantics, mut value) = (self.atomic_semantics(args[2], Direction::Both, space), self.id(args[1]));
-                if intrinsic == Intrinsic::AtomicSub && ty.is_float() {
+                if op == Op::AtomicISub && ty.is_float() {
                     value = self.emit(Op::FNegate, ty, &[value]);
                 }
-                let op = self.update_opcode(intrinsic, ty);
+                let op = if ty.is_float() { self.float_update(op, ty) } else { op };
                 self.emit(op, ty, &[pointer, scope, semantics, value])
             }
         }
     }
 
-    fn update_opcode(&mut self, intrinsic: Intrinsic, ty: Type) -> Op {
+    fn float_update(&mut self, op: Op, ty: Type) -> Op {
         let (add, min_max) = match ty {
             Type::F16 => (Capability::AtomicFloat16AddEXT, Capability::AtomicFloat16MinMaxEXT),
             Type::F32 => (Capability::AtomicFloat32AddEXT, Capability::AtomicFloat32MinMaxEXT),
             _ => (Capability::AtomicFloat64AddEXT, Capability::AtomicFloat64MinMaxEXT),
         };
-        let (op, capability) = match intrinsic {
-            Intrinsic::AtomicAdd | Intrinsic::AtomicSub if ty.is_float() => (Op::AtomicFAddEXT, Some(add)),
-            Intrinsic::AtomicFmin => (Op::AtomicFMinEXT, Some(min_max)),
-            Intrinsic::AtomicFmax => (Op::AtomicFMaxEXT, Some(min_max)),
-            Intrinsic::AtomicAdd => (Op::AtomicIAdd, None),
-            Intrinsic::AtomicSub => (Op::AtomicISub, None),
-            Intrinsic::AtomicAnd => (Op::AtomicAnd, None),
-            Intrinsic::AtomicOr => (Op::AtomicOr, None),
-            Intrinsic::AtomicXor => (Op::AtomicXor, None),
-            Intrinsic::AtomicSMin => (Op::AtomicSMin, None),
-            Intrinsic::AtomicUMin => (Op::AtomicUMin, None),
-            Intrinsic::AtomicSMax => (Op::AtomicSMax, None),
-            Intrinsic::AtomicUMax => (Op::AtomicUMax, None),
-            _ => (Op::AtomicExchange, None),
+        let (op, capability) = match op {
+            Op::AtomicIAdd | Op::AtomicISub => (Op::AtomicFAddEXT, add),
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => (op, min_max),
+            _ => return op,
         };
-        capability.into_iter().for_each(|capability| self.writer.require(capability));
+        self.writer.require(capability);
         op
     }
 }

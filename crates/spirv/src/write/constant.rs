@@ -7,10 +7,10 @@
 use oxcl_ir::{AddressSpace, Const, ConstKind, GlobalId, Linkage, Type, TypeKind};
 use spirv::{Capability, Decoration, Op};
 
-use crate::{
+use crate::write::{
+    Writer,
     section::Id,
     types::{ARRAY_CHUNK, MAX_STRUCT_MEMBERS, is_chunked},
-    writer::Writer,
 };
 
 impl Writer<'_> {
@@ -257,7 +257,7 @@ impl Writer<'_> {
         let operands = [self.storage_class(AddressSpace::Constant), self.zero(ty)];
         let id = self.declare(Op::Variable, Some(pointer), &operands);
         self.decorate(id, Decoration::Constant, &[]);
-        self.decorate(id, Decoration::Alignment, &[crate::memory::ZEROS_ALIGN as u32]);
+        self.decorate(id, Decoration::Alignment, &[crate::write::memory::ZEROS_ALIGN as u32]);
         self.zero_variables.insert(size, id);
         id
     }

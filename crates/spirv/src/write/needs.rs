@@ -2,7 +2,7 @@
 
 use spirv::{Capability, Op};
 
-use crate::section::Section;
+use crate::write::section::Section;
 
 #[derive(Default)]
 pub struct Needs {
