@@ -15,7 +15,7 @@ mod interner;
 mod interpret;
 mod link;
 mod module;
-mod opt;
+pub mod opt;
 mod reach;
 mod text;
 mod types;

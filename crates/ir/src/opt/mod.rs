@@ -62,3 +62,7 @@ impl Replacements {
         value.as_inst().and_then(|inst| self.0[inst.index()]).unwrap_or(value)
     }
 }
+
+pub fn clean_up(module: &mut Module, body: &mut Body) -> bool {
+    (0..MAX_ROUNDS).all(|_| PASSES.iter().fold(false, |again, pass| pass.1(module, body) | again))
+}
