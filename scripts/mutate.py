@@ -48,8 +48,12 @@ class Edit(NamedTuple):
 
 class Verdict(NamedTuple):
     status: int | None  # None after a time-out.
-    place: str
-    message: str
+    errors: dict[str, str]  # The message at each file:line.
+
+    def beside(self, other: "Verdict") -> str:
+        """What this verdict has that the other lacks."""
+        own = [f"{place} {message}" for place, message in self.errors.items() if place not in other.errors]
+        return f"status {self.status}" + "".join(f"; {error}" for error in reversed(own[-2:]))
 
 
 def drop_token(tokens: list[Token], rng: random.Random) -> Edit | None:
@@ -98,16 +102,18 @@ def read_sources(path: Path, flags: list[str]) -> list[Source]:
     return sources
 
 
-def check(compiler: str, source: Source, mutant: Path) -> Verdict:
+def check(compiler: str, source: Source, mutant: Path, every_error: bool) -> Verdict:
     command = [compiler, "--target=spirv64", "-fsyntax-only", "-w", f"-I{source.path.parent}", *source.flags]
+    command += ["-ferror-limit=0"] * every_error
     try:
         done = subprocess.run([*command, mutant], capture_output=True, encoding="latin-1", timeout=60, check=False)
     except subprocess.TimeoutExpired:
-        return Verdict(None, "", "no answer in a minute")
-    error = ERROR.search(done.stderr)
-    if not error:
-        return Verdict(done.returncode, "", done.stderr[:200] or "accepted")
-    return Verdict(done.returncode, f"{Path(error[1] or '').name}:{error[2]}", error[3])
+        return Verdict(None, {})
+    errors = {f"{Path(file).name}:{line}": text for file, line, text in reversed(ERROR.findall(done.stderr))}
+    first = ERROR.search(done.stderr)
+    if first and not every_error:
+        errors = {f"{Path(first[1] or '').name}:{first[2] or ''}": first[3]}
+    return Verdict(done.returncode, errors)
 
 
 def main() -> int:
@@ -119,6 +125,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=3000)
     parser.add_argument("--at-least", type=float, default=99, metavar="PERCENT", help="the share that must agree")
+    parser.add_argument("--every-error", action="store_true", help="compare the lines of all errors, not the first")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="where to save the mutants that they differ on")
     args = parser.parse_args()
 
@@ -135,16 +142,16 @@ def main() -> int:
             made += 1
             mutated = text[: edit.start] + edit.text + text[edit.end :]
             mutant.write_text(mutated, "latin-1")
-            theirs, ours = check(args.clang, source, mutant), check(args.oxcl, source, mutant)
+            theirs, ours = (check(compiler, source, mutant, args.every_error) for compiler in (args.clang, args.oxcl))
             refused += theirs.status == 1
             crashes += ours.status not in (0, 1)
-            if ours[:2] == theirs[:2]:
+            if (ours.status, ours.errors.keys()) == (theirs.status, theirs.errors.keys()):
                 continue
             differing += 1
             line = text.count("\n", 0, edit.start) + 1
             print(f"mutant {made}: {source.path}:{line}: '{text[edit.start : edit.end]}' -> '{edit.text.strip()}'")
             print("  " + mutated.split("\n")[line - 1].strip()[:160])
-            print(f"  clang: {theirs.place} {theirs.message}\n  oxcl:  {ours.place} {ours.message}", flush=True)
+            print(f"  clang: {theirs.beside(ours)}\n  oxcl:  {ours.beside(theirs)}", flush=True)
             if args.keep:
                 args.keep.mkdir(parents=True, exist_ok=True)
                 (args.keep / f"{made}.cl").write_text(mutated, "latin-1")
