@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +92,7 @@ def main() -> int:
     how.add_argument("--compiler", metavar="COMMAND", help="oxcl, with any options, quoted")
     how.add_argument("--native", action="store_true", help="test the tests: use no SPIR-V")
     args = parser.parse_args()
+    warnings.simplefilter("ignore", cl.CompilerWarning)
 
     if len(args.files) == 1:
         faults = run_file(args.files[0], None if args.native else shlex.split(args.compiler))

@@ -27,7 +27,8 @@ impl Lowering<'_, '_> {
         let types: Vec<Type> = module.functions[callee].params.iter().map(|param| param.ty).collect();
         let space = |index| if index == 0 { AddressSpace::Generic } else { AddressSpace::Local };
         let params = (0..types.len()).map(|index| Param::new(module.types.pointer(Type::I8, space(index)))).collect();
-        let name = format!("{}_kernel{}", module.functions[callee].name, self.cx.block_kernels.len());
+        // Intel's runtime knows a block's kernel by a name that holds `_block_invoke` and ends in `_kernel`.
+        let name = format!("{}_{}_kernel", module.functions[callee].name, self.cx.block_kernels.len());
         let mut function = Function::new(name, params, Type::VOID, Linkage::Internal);
         (function.kernel, function.flags) = (Some(Box::new(Kernel::default())), FunctionFlags::CONVERGENT);
         function.span = self.unit[invoke].span;

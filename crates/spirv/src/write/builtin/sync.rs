@@ -4,7 +4,7 @@
 //! translated here; a variable at run time, by shifting a table that is packed into one word.
 
 use oxcl_base::Version;
-use oxcl_ir::{AddressSpace, Intrinsic, Type, Value, memory};
+use oxcl_ir::{AddressSpace, CastOp, ConstKind, Intrinsic, Op as IrOp, Type, Value, memory};
 use spirv::{Capability, MemorySemantics as Semantics, Op, Scope};
 
 use crate::opcodes::MEMORY_SCOPES;
@@ -142,13 +142,40 @@ impl FunctionWriter<'_, '_> {
         self.word_id(semantics)
     }
 
+    /// A pointer to `ty`, in the address space that it is known to be in. C11's atomics take generic pointers, but
+    /// they order less memory on others, and some drivers have them on no generic ones.
+    fn atomic_pointer(&mut self, pointer: Value, ty: Type) -> (Id, AddressSpace) {
+        let module = self.writer.module;
+        let typed = match self.body.op_of(pointer) {
+            Some(IrOp::Cast { op: CastOp::Bitcast, arg }) => arg,
+            _ => pointer,
+        };
+        let source = match self.body.op_of(typed) {
+            Some(IrOp::Cast { op: CastOp::AddressSpace, arg }) => self.pointee(self.type_of(arg)).1,
+            _ => match typed.as_const().map(|constant| &module.constants[constant]) {
+                Some(&ConstKind::Address { global, .. }) => module.globals[global].space,
+                _ => AddressSpace::Generic,
+            },
+        };
+        let space = match source {
+            AddressSpace::Global | AddressSpace::Local => source,
+            _ => self.pointee(self.type_of(pointer)).1,
+        };
+        (self.pointer_as(pointer, ty, space), space)
+    }
+
     /// `ty` is that of the object.
     pub(super) fn atomic(&mut self, op: Op, ty: Type, args: &[Value]) -> Id {
         if ty == Type::I64 {
             self.writer.require(Capability::Int64Atomics);
         }
-        let space = self.pointee(self.type_of(args[0])).1;
-        let (pointer, scope) = (self.pointer_as(args[0], ty, space), self.memory_scope(args[args.len() - 1]));
+        if op == Op::AtomicLoad && ty.is_float() && ty != Type::F16 {
+            // Unless it is told that the source was OpenCL C 2.0, Intel's runtime cannot load a float.
+            let bits = self.atomic(op, Type::int(self.writer.types.size(ty) as u32 * 8), args);
+            return self.emit(Op::Bitcast, ty, &[bits]);
+        }
+        let (pointer, space) = self.atomic_pointer(args[0], ty);
+        let scope = self.memory_scope(args[args.len() - 1]);
         match op {
             Op::AtomicLoad => {
                 let semantics = self.atomic_semantics(args[1], Direction::Load, space);
