@@ -31,6 +31,15 @@ impl<'m> Builder<'m> {
         self.module.functions[self.function].body = Some(self.body);
     }
 
+    /// Lends a builder for a body that is out of its function. It starts in no block.
+    pub(crate) fn edit<R>(module: &mut Module, body: &mut Body, edit: impl FnOnce(&mut Builder) -> R) -> R {
+        let taken = std::mem::replace(body, Body::new(Vec::new()));
+        let mut builder = Builder { module, body: taken, block: None, span: Span::NONE, function: FuncId::new(0) };
+        let result = edit(&mut builder);
+        *body = builder.body;
+        result
+    }
+
     pub fn function(&self) -> FuncId {
         self.function
     }

@@ -14,6 +14,7 @@ mod inst;
 mod interner;
 mod interpret;
 mod link;
+mod loops;
 mod module;
 pub mod opt;
 mod reach;
@@ -28,6 +29,7 @@ pub use constant::{Const, ConstKind, Constants};
 pub use inst::{Access, Align, BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Incoming, InstData, Op, UnaryOp};
 pub use interpret::{Argument, Fault, Interpreter, NdRange, UNDEFINED_BYTE};
 pub use link::{link, undefined_symbols};
+pub use loops::{Loop, Loops};
 pub use module::{
     ArgInfo, AsmId, FuncId, Function, FunctionFlags, Global, GlobalId, InlineAsm, Kernel, Linkage, Module, Param,
     ParamFlags, VecTypeHint,

@@ -5,9 +5,10 @@
 
 use smallvec::SmallVec;
 
+use super::address;
 use crate::{
-    BinaryOp, Body, CastOp, CompareOp, ConstKind, ConvertOp, Effect, Flags, Inst, InstData, Intrinsic, Module, Op,
-    Type, UnaryOp, Value,
+    AddressSpace, BinaryOp, Body, CastOp, CompareOp, ConstKind, ConvertOp, Effect, Flags, Inst, InstData, Intrinsic,
+    Module, Op, Type, TypeKind, UnaryOp, Value,
     eval::{self, Conversion, float},
 };
 
@@ -56,6 +57,9 @@ impl Folder<'_> {
                 .or_else(|| self.undone_widening(ty, arg).filter(|_| !saturate && is_between_integers(op)))
             }
             Op::Cast { op: CastOp::Bitcast, arg } => self.bitcast(inst, ty, arg),
+            Op::Cast { op: CastOp::PointerToInt, arg } if self.module.types[self.type_of(arg)] == TypeKind::Sampler => {
+                Some(self.splat(ty, self.module.constants.bits(arg.as_const()?)?))
+            }
             Op::Offset { base, index, .. } => (self.uniform(index)? == 0).then_some(base),
             Op::Load { access, pointer } if !access.volatile => self.constant_load(ty, pointer),
             Op::Extract { whole, index } => self.extract(inst, whole, index),
@@ -243,11 +247,16 @@ impl Folder<'_> {
     }
 
     /// A number or vector in a global that is never written.
-    fn constant_load(&self, ty: Type, pointer: Value) -> Option<Value> {
-        let ConstKind::Address { global, offset: 0 } = self.module.constants[pointer.as_const()?] else { return None };
+    fn constant_load(&mut self, ty: Type, pointer: Value) -> Option<Value> {
+        let (_, space) = self.module.types.as_pointer(self.type_of(pointer))?;
+        (!matches!(space, AddressSpace::Private | AddressSpace::Local)).then_some(())?;
+        let (base, distance) = address::constant_base(self.module, self.body, pointer);
+        let (global, offset) = address::as_global(self.module, base)?;
         let global = &self.module.globals[global];
-        let init = global.init.filter(|_| global.constant && global.ty == ty)?.into();
-        self.lanes(init).map(|_| init)
+        let init = global.init.filter(|_| global.constant)?;
+        let part =
+            address::constant_part(self.module, init, offset.checked_add(distance)?.try_into().ok()?, ty)?.into();
+        (self.module.types[ty] == TypeKind::Sampler || self.lanes(part).is_some()).then_some(part)
     }
 
     fn extract(&mut self, inst: Inst, mut whole: Value, mut index: u32) -> Option<Value> {

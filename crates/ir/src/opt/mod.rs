@@ -1,66 +1,77 @@
-//! The default clean-up. Drivers and LLVM optimise what oxcl writes, so the aim here is to hand them less, quickly:
-//! each pass is one or two walks over a body, and none changes a result.
+//! The passes. [`optimize`] is the default clean-up: drivers and LLVM optimise what oxcl writes, so its aim is to hand
+//! them less, quickly. The others serve the CPU driver, mostly through [`specialize`].
 //!
-//! Builds with debug assertions verify the body after every pass.
+//! A pass takes a body that is out of its function, and returns whether it changed it. Each is a few walks over the
+//! body, and none changes a result. Builds with debug assertions verify the body after every pass.
 
+mod address;
 mod dead_code;
+mod edit;
+mod effects;
 mod flow;
 mod fold;
+mod hoist;
+mod inline;
+mod number;
 mod promote;
 mod prune;
+mod reducible;
 mod simplify;
+mod spaces;
+mod specialize;
+mod split;
+mod trips;
+mod unroll;
 
-use crate::{Body, FuncId, Inst, Module, Value, verify_body};
+pub use hoist::hoist_invariants;
+pub use inline::inline_calls;
+pub use number::number_values;
+pub use reducible::make_reducible;
+pub use spaces::infer_address_spaces;
+pub use specialize::{Level, specialize};
+pub use split::split_slots;
+pub use unroll::unroll_loops;
+
+use crate::{Body, FuncId, Module, verify_body};
 
 /// A round can uncover work for the next. Few bodies need a second; a chain of them is left to the back end.
 const MAX_ROUNDS: usize = 3;
 
-/// A pass over one body. It returns whether it may have left work for another round.
 type Pass = fn(&mut Module, &mut Body) -> bool;
 
-const PASSES: [(&str, Pass); 4] =
-    [("promote", promote::run), ("simplify", simplify::run), ("dead_code", dead_code::run), ("flow", flow::run)];
+/// These return whether they may have left work for another round.
+const CLEAN_UP: [Pass; 4] = [promote::run, simplify::run, dead_code::run, flow::run];
 
 /// Cleans up every body, and removes the functions and globals that no kernel or export reaches, which renumbers
 /// the others and the constants.
 pub fn optimize(module: &mut Module) {
     for function in (0..module.functions.len()).map(FuncId::new) {
         let Some(mut body) = module.functions[function].body.take() else { continue };
-        for _ in 0..MAX_ROUNDS {
-            let mut again = false;
-            for (name, pass) in PASSES {
-                again |= pass(module, &mut body);
-                if cfg!(debug_assertions)
-                    && let Err(error) = verify_body(module, function, &body)
-                {
-                    panic!("after the pass '{name}': {error}");
-                }
-            }
-            if !again {
-                break;
-            }
-        }
+        checked(module, function, &mut body, "clean_up", clean_up);
         module.functions[function].body = Some(body);
     }
     prune::run(module);
 }
 
-/// The value that stands for each deleted instruction. It is never a deleted instruction itself.
-struct Replacements(Vec<Option<Value>>);
+/// Promotes slots, folds, and removes dead code and needless blocks. Returns whether work may be left.
+pub fn clean_up(module: &mut Module, body: &mut Body) -> bool {
+    (0..MAX_ROUNDS).all(|_| CLEAN_UP.iter().fold(false, |again, pass| pass(module, body) | again))
+}
 
-impl Replacements {
-    fn new(body: &Body) -> Self {
-        Self(vec![None; body.insts.len()])
+fn checked(
+    module: &mut Module,
+    function: FuncId,
+    body: &mut Body,
+    name: &str,
+    pass: impl FnOnce(&mut Module, &mut Body) -> bool,
+) -> bool {
+    let changed = pass(module, body);
+    if cfg!(debug_assertions)
+        && let Err(error) = verify_body(module, function, body)
+    {
+        panic!("after the pass '{name}': {error}");
     }
-
-    fn set(&mut self, inst: Inst, value: Value) {
-        self.0[inst.index()] = Some(value);
-    }
-
-    #[inline]
-    fn resolve(&self, value: Value) -> Value {
-        value.as_inst().and_then(|inst| self.0[inst.index()]).unwrap_or(value)
-    }
+    changed
 }
 
 pub fn clean_up(module: &mut Module, body: &mut Body) -> bool {

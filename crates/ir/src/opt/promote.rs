@@ -8,7 +8,7 @@
 //! Frontiers and phis can be quadratic in contrived graphs. Both draw on a budget that is linear in the body, and
 //! a slot that would overdraw it stays in memory.
 
-use super::Replacements;
+use super::edit::Replacements;
 use crate::{Block, Body, Cfg, Dominators, Incoming, Inst, Module, Op, Slot, Type, TypeKind, Value, cfg::Grouped};
 
 const BUDGET_PER_INSTRUCTION: usize = 32;

@@ -4,7 +4,7 @@
 //! cycle. So a constant condition kills an arm, the phi below loses an entry and becomes a constant, and the next
 //! condition folds, all at once. An edge that closes a cycle is taken to be alive until the end of the walk.
 
-use super::{Replacements, fold::Folder};
+use super::{edit::Replacements, fold::Folder};
 use crate::{Block, BlockData, Body, Cfg, Incoming, Inst, Module, Op, Terminator, UnaryOp, Value};
 
 /// What the walk knows about the edges that leave a block.
@@ -78,7 +78,7 @@ fn sole_entry(body: &mut Body, phi: Inst, is_alive: impl Fn(Block) -> bool) -> O
 }
 
 /// Returns the target of a branch or switch that has become a jump.
-fn fold_terminator(module: &Module, body: &mut Body, block: Block) -> Option<Block> {
+pub fn fold_terminator(module: &Module, body: &mut Body, block: Block) -> Option<Block> {
     let known = |value: Value| module.constants.bits(value.as_const()?);
     let target = match body.blocks[block].terminator {
         Terminator::Branch { cond, if_true, if_false } => {

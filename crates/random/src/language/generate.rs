@@ -7,12 +7,11 @@ use std::{cell::Cell, rc::Rc};
 
 use fastrand::Rng;
 
-use crate::{
+use super::{
     number::{Number, Operator, Scalar},
-    tree::{Expr, Function, Kind, LoopKind, Program, Record, RecordKind, Statement, Type, Variable},
+    tree::{Expr, Function, INPUTS, Kind, LoopKind, Program, Record, RecordKind, Statement, Type, Variable},
 };
 
-const INPUTS: usize = 8;
 const INT: Type = Type::Number(Scalar::Int, 1);
 
 /// What may be done with a variable.
@@ -59,10 +58,10 @@ struct Nest {
     takes_cases: bool,
 }
 
-pub fn program(random: &mut Rng) -> Program {
+pub fn program(random: &mut Rng, work_items: usize) -> Program {
     let (program, types, scope) = Default::default();
     let mut generator = Generator { random, program, types, scope, is_constant: true, is_pure: true, labels: 0 };
-    generator.program.input = (0..INPUTS).map(|_| generator.interesting(Scalar::ULong) as u64).collect();
+    generator.program.input = (0..INPUTS * work_items).map(|_| generator.interesting(Scalar::ULong) as u64).collect();
     generator.declare_types();
     for _ in 0..generator.random.usize(1..6) {
         let ty = generator.shared_type();

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, from_fn};
 
-use crate::{
+use super::{
     number::{Number, Operator, Scalar},
-    tree::{Expr, Kind, LoopKind, Program, RecordKind, Statement, Type, Variable},
+    tree::{Expr, INPUTS, Kind, LoopKind, Program, RecordKind, Statement, Type, Variable},
 };
 
 /// The bits of a NaN are the device's choice, so they are never observed.
@@ -69,11 +69,12 @@ impl Display for Program {
             let params = commas(buffers.into_iter().chain(function.params.iter().map(|param| param.to_string())));
             match &function.result {
                 Some(ty) => write!(f, "{ty} f{index}({}) ", if params.is_empty() { "void" } else { &params })?,
-                None => write!(f, "kernel void run({params}) ")?,
+                None => write!(f, "void work({params}) ")?,
             }
             writeln!(f, "{}", self.block(&function.body, 0))?;
         }
-        Ok(())
+        let parts = format!("out + get_global_id(0) * {}, in + get_global_id(0) * {INPUTS}", self.observations);
+        writeln!(f, "kernel void run(global ulong *out, global const ulong *in) {{ work({parts}); }}")
     }
 }
 

@@ -5,9 +5,9 @@
 
 use std::cell::Cell;
 
-use crate::{
+use super::{
     number::{Number, Operator, Scalar},
-    tree::{Expr, Kind, LoopKind, Program, Statement, Type, Variable},
+    tree::{Expr, INPUTS, Kind, LoopKind, Program, Statement, Type, Variable},
 };
 
 /// Calls in loops multiply. A program that needs more than this is dropped.
@@ -18,18 +18,25 @@ type Value = Vec<u8>;
 /// What `out` holds in the end, or `None` if the program runs too long.
 pub fn repair_and_run(program: &Program) -> Option<Vec<u64>> {
     loop {
-        let (addresses, out) = (vec![None; program.variables], vec![0; program.observations]);
-        let mut oracle = Oracle { program, memory: Vec::new(), addresses, out, steps: 0, repaired: false };
-        program.constants.iter().for_each(|(variable, value)| oracle.declare(variable, value));
-        oracle.call(program.functions.len() - 1, &[]);
-        if oracle.steps > MAX_STEPS || !oracle.repaired {
-            return (oracle.steps <= MAX_STEPS).then_some(oracle.out);
+        let (mut all, mut repaired) = (Vec::new(), false);
+        for input in program.input.chunks(INPUTS) {
+            let (addresses, out) = (vec![None; program.variables], vec![0; program.observations]);
+            let mut oracle = Oracle { program, input, memory: Vec::new(), addresses, out, steps: 0, repaired };
+            program.constants.iter().for_each(|(variable, value)| oracle.declare(variable, value));
+            oracle.call(program.functions.len() - 1, &[]);
+            (oracle.steps <= MAX_STEPS).then_some(())?;
+            all.extend(oracle.out);
+            repaired = oracle.repaired;
+        }
+        if !repaired {
+            return Some(all);
         }
     }
 }
 
 struct Oracle<'p> {
     program: &'p Program,
+    input: &'p [u64],
     memory: Vec<u8>,
     addresses: Vec<Option<usize>>,
     out: Vec<u64>,
@@ -313,7 +320,7 @@ impl Oracle<'_> {
         let (ty, count) = expr.ty.number();
         match &*expr.kind {
             Kind::Literal(number) => vec![*number],
-            Kind::Input(index) => vec![Number::Whole(self.program.input[*index].into())],
+            Kind::Input(index) => vec![Number::Whole(self.input[*index].into())],
             Kind::SizeOf(measured) => vec![Number::Whole(measured.size() as i128)],
             Kind::Vector(parts) => {
                 let lanes: Vec<_> = parts.iter().flat_map(|part| self.lanes(part)).collect();

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use crate::{
+use super::{
     generate::{Generator, Rights, binary, int, named},
     number::{Builtin, Number, Operator, Scalar},
-    tree::{Expr, Kind, RecordKind, Type},
+    tree::{Expr, INPUTS, Kind, RecordKind, Type},
 };
 
 const LENGTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
@@ -157,9 +157,7 @@ impl Generator<'_> {
                 self.swizzle(vector, 1)
             }
             19 | 20 => self.literal(ty),
-            21 if !self.is_pure => {
-                Expr::new(scalar(Scalar::ULong), Kind::Input(self.random.usize(..self.program.input.len())))
-            }
+            21 if !self.is_pure => Expr::new(scalar(Scalar::ULong), Kind::Input(self.random.usize(..INPUTS))),
             _ => self.read(1, depth),
         }
     }

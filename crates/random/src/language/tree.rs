@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, rc::Rc};
 
-use crate::number::{Builtin, Number, Operator, Scalar};
+use super::number::{Builtin, Number, Operator, Scalar};
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
@@ -224,6 +224,9 @@ pub struct Function {
     pub result: Option<Type>,
     pub body: Vec<Statement>,
 }
+
+/// How many elements of `in` each work-item has.
+pub const INPUTS: usize = 8;
 
 #[derive(Default)]
 pub struct Program {
