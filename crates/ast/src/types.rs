@@ -382,6 +382,11 @@ impl Types {
         self.entries[ty.index()].alias.map(|alias| &self.aliases[alias])
     }
 
+    /// Each typedef, as a type.
+    pub fn typedefs(&self) -> impl Iterator<Item = (QualType, &Alias)> {
+        (0..self.entries.len()).map(QualType::new).filter_map(|ty| Some((ty, self.alias(ty)?)))
+    }
+
     pub fn alias_id(&self, ty: QualType) -> Option<AliasId> {
         self.entries[ty.index()].alias
     }

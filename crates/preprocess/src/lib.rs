@@ -15,6 +15,7 @@ mod include;
 mod lexer;
 pub mod literal;
 mod macros;
+mod outline;
 mod pragma;
 mod predefined;
 mod print;
@@ -25,6 +26,7 @@ mod token;
 use std::{mem, path::PathBuf, sync::Arc};
 
 pub use include::is_default_header;
+pub use outline::{MacroDefinition, bare_tokens};
 use oxcl_base::{Diagnostic, Files, Name, Session, Span, WarningLevels};
 pub use token::{Token, TokenFlags, TokenKind};
 

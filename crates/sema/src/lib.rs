@@ -17,6 +17,7 @@ mod builtin;
 mod check;
 mod eval;
 mod features;
+pub mod index;
 mod keyword;
 mod limits;
 mod parse;
@@ -51,7 +52,32 @@ pub fn check(
     library: &Library<'_>,
     keep_bodies: bool,
 ) -> Unit {
-    let mut sema = Sema {
+    let mut sema = new_sema(session, preprocessor, library, keep_bodies);
+    sema.translation_unit();
+    sema.unit
+}
+
+/// As [`check`] without bodies, and notes what each name stands for.
+pub fn check_and_index(
+    session: &mut Session,
+    preprocessor: &mut Preprocessor<'_>,
+    library: &Library<'_>,
+) -> (Unit, index::Index) {
+    let mut sema = new_sema(session, preprocessor, library, false);
+    sema.index = Some(Box::default());
+    sema.translation_unit();
+    let index = sema.finish_index();
+    (sema.unit, index)
+}
+
+fn new_sema<'a, 'p>(
+    session: &'a mut Session,
+    preprocessor: &'a mut Preprocessor<'p>,
+    library: &'a Library<'a>,
+    keep_bodies: bool,
+) -> Sema<'a, 'p> {
+    Sema {
+        index: None,
         cxx: session.options.language.cxx,
         features: Features::new(&session.options),
         keywords: keyword::table(session),
@@ -73,9 +99,7 @@ pub fn check(
         keep_bodies,
         session,
         preprocessor,
-    };
-    sema.translation_unit();
-    sema.unit
+    }
 }
 
 struct Sema<'a, 'p> {
@@ -90,6 +114,7 @@ struct Sema<'a, 'p> {
     pragmas: Pragmas,
     scopes: Scopes,
     builtins: Builtins<'a>,
+    index: Option<Box<index::Index>>,
     /// The function being defined, and the blocks open inside it.
     bodies: Vec<Body>,
     pending: Arena<PendingId, Pending>,

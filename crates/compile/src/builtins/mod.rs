@@ -11,7 +11,7 @@ use oxcl_defs::{Origin, Table};
 
 use crate::Settings;
 
-pub(crate) fn load(
+pub fn load(
     settings: &Settings,
     files: &dyn Files,
     session: &mut Session,

@@ -216,9 +216,7 @@ impl Sema<'_, '_> {
         diagnostic.help(format!("add '{}' before this", lines.join("' and '")));
         let sources = &self.session.sources;
         if let Some((file, _)) = sources.file_offset(sources.use_site(diagnostic.span).start) {
-            let file = sources.file(file);
-            let byte_order_mark = if file.text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-            diagnostic.fix(Span::new(file.start.offset(byte_order_mark), 0), lines.join("\n") + "\n");
+            diagnostic.fix(Span::new(sources.file(file).start, 0), lines.join("\n") + "\n");
         }
     }
 }

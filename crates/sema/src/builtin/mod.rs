@@ -108,7 +108,9 @@ impl<'a> Sema<'a, '_> {
     #[inline(never)]
     fn ask_library(&mut self, name: Name) -> Option<Entity> {
         let Some(entry) = self.library_entry(name) else {
-            *self.builtins.answers.get_mut(name) = Answer::Absent;
+            if !self.index_failed_lookup(name) {
+                *self.builtins.answers.get_mut(name) = Answer::Absent;
+            }
             return None;
         };
         // A name that is unavailable now is asked about again, since a later `#define` may supply it.
@@ -138,6 +140,11 @@ impl<'a> Sema<'a, '_> {
     fn candidate(&mut self, overload: Overload<'a>) -> Candidate<'a> {
         let params = overload.parameters().map(|ty| self.library_type(ty)).collect();
         Candidate { overload, params, variadic: overload.is_variadic(), function: None }
+    }
+
+    pub(crate) fn available_library_names(&self) -> Vec<String> {
+        let is_available = |entry: &Entry<'_>| self.with_environment(|environment| entry.is_available(environment));
+        self.builtins.library.entries().filter(is_available).map(|entry| entry.name().to_owned()).collect()
     }
 
     /// The library's types, or its other names, for "did you mean".

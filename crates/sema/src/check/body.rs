@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Purpose, block::Captures};
 use crate::{
     Sema, eval,
+    index::{Symbol, Usage},
     scope::{Entity, NameKind},
 };
 
@@ -158,6 +159,8 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn define_label(&mut self, name: Name, span: Span) -> StmtId {
+        let function = self.body().function;
+        self.index_symbol(name, span, Symbol::Label(function), Usage::Definition);
         let region = self.body().region;
         let label = self.body().named_label(name);
         let (id, earlier) = (label.id, label.definition.replace((span, region)));
@@ -169,6 +172,8 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_goto(&mut self, name: Name, span: Span) -> StmtKind {
+        let function = self.body().function;
+        self.index_symbol(name, span, Symbol::Label(function), Usage::Reference);
         let body = self.body();
         body.gotos.push((name, Jump { span, time: body.clock }));
         StmtKind::Goto(body.named_label(name).id)

@@ -5,6 +5,7 @@ use oxcl_base::{Name, Span};
 
 use crate::{
     Sema,
+    index::Usage,
     parse::{Attribute, AttributeKind},
     scope::{Entity, NameKind},
 };
@@ -45,12 +46,9 @@ impl Sema<'_, '_> {
         }
         let ty = if fixed.is_some() { ty } else { QualType::scalar(scalar) };
         self.unit.types[id].enumerators.push((name, value));
-        self.scopes.declare(
-            NameKind::Ordinary,
-            name,
-            span,
-            Entity::Enumerator { ty, value: scalar.wrap(value as u64) },
-        );
+        let entity = Entity::Enumerator { ty, value: scalar.wrap(value as u64) };
+        self.scopes.declare(NameKind::Ordinary, name, span, entity);
+        self.index_entity(name, span, entity, Usage::Definition);
         value
     }
 

@@ -6,6 +6,7 @@ use oxcl_ast::{Function, FunctionFlags as F, FunctionId, Linkage, QualType};
 
 use crate::{
     Sema,
+    index::{Symbol, Usage},
     parse::{AttributeKind, Declarator, Specifiers, StorageClass},
     scope::{Entity, NameKind},
 };
@@ -66,6 +67,12 @@ impl Sema<'_, '_> {
             Err(()) => self.unit.functions.push_and_get_key(Function { ty: QualType::ERROR, ..function }),
         };
         self.check_function(id, specifiers, declarator);
+        self.index_symbol(
+            name,
+            span,
+            Symbol::Function(id),
+            if is_definition { Usage::Definition } else { Usage::Declaration },
+        );
         self.watch_function(id, specifiers, declarator, earlier == Ok(None));
         if !is_bound(self, id) {
             self.scopes.declare(NameKind::Ordinary, name, span, Entity::Function(id));

@@ -7,7 +7,10 @@ use oxcl_ast::{Data, Element, ExprId, ExprKind, FieldId, QualType, RecordId, Sca
 use oxcl_base::{List, Span};
 
 use super::{Designator, Pending, Purpose};
-use crate::Sema;
+use crate::{
+    Sema,
+    index::{Symbol, Usage},
+};
 
 /// The most elements that one `[first ... last]` may name.
 const LONGEST_RANGE: u64 = 1 << 22;
@@ -212,10 +215,12 @@ impl Sema<'_, '_> {
     fn follow(&mut self, shape: Shape, ty: QualType, designator: Designator, items: &mut Items) -> Option<(u64, u64)> {
         match (shape, designator) {
             (Shape::Record(record), Designator::Field(name, span)) => {
+                self.index_member_lookup(name, ty);
                 let Some(field) = self.members.find(record, name) else {
                     self.no_such_field(record, name, span);
                     return None;
                 };
+                self.index_symbol(name, span, Symbol::Field(field), Usage::Reference);
                 let field = self.unit.types[field];
                 // An anonymous member must follow the same designator again, as one that is already under way.
                 if field.name.is_empty() {

@@ -6,6 +6,7 @@ use oxcl_base::{AddressSpace, Name, Span, nearest};
 use super::{Overloads, Pending};
 use crate::{
     Sema,
+    index::Usage,
     scope::{Entity, NameKind},
 };
 
@@ -39,6 +40,7 @@ impl Sema<'_, '_> {
 
     #[inline]
     pub(crate) fn build_name(&mut self, name: Name, entity: Entity, span: Span) -> ExprId {
+        self.index_entity(name, span, entity, Usage::Reference);
         match entity {
             Entity::Var(var) => self.build_var(var, span),
             Entity::Enumerator { ty, value } => {

@@ -5,6 +5,7 @@ use oxcl_base::{Name, Span};
 
 use crate::{
     Sema,
+    index::{Symbol, Usage},
     parse::Specifiers,
     scope::{Entity, NameKind, ScopeKind},
 };
@@ -56,6 +57,8 @@ impl Sema<'_, '_> {
         } else if usage == TagUse::Definition && is_defined {
             self.redefinition(name, span, at, "");
         } else {
+            let usage = if usage == TagUse::Definition { Usage::Definition } else { Usage::Reference };
+            self.index_symbol(name, span, Symbol::Type(ty), usage);
             return ty;
         }
         self.new_tag(tag, name, span)

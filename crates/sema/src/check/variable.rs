@@ -8,6 +8,7 @@ use oxcl_base::{AddressSpace, Span};
 use super::Mark;
 use crate::{
     Sema,
+    index::{Symbol, Usage},
     parse::{AttributeKind, Declarator, Specifiers, StorageClass},
     scope::{Entity, NameKind},
 };
@@ -151,6 +152,7 @@ impl Sema<'_, '_> {
             }
         };
         self.scopes.declare(NameKind::Ordinary, name, span, Entity::Var(id));
+        self.index_symbol(name, span, Symbol::Var(id), if has_init { Usage::Definition } else { Usage::Declaration });
         id
     }
 

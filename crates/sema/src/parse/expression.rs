@@ -228,7 +228,10 @@ impl Sema<'_, '_> {
             T::MinusMinus => self.build_postfix(B::Sub, operand, span),
             _ => {
                 let (name, name_span) = self.name("a member's name")?;
-                self.build_member(operand, kind == T::Arrow, name, name_span)
+                self.index_member_lookup(name, self.ty(operand));
+                let member = self.build_member(operand, kind == T::Arrow, name, name_span);
+                self.index_member(name, name_span, member);
+                member
             }
         })
     }

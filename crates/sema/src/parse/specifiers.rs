@@ -7,6 +7,7 @@ use oxcl_preprocess::{Token, TokenKind as T};
 use super::{Attribute, AttributeKind, Naming};
 use crate::{
     Sema,
+    index::{Symbol, Usage},
     keyword::{IMAGES, Keyword as K},
     scope::Entity,
     tokens::{Parse, SyntaxError},
@@ -131,7 +132,10 @@ impl Sema<'_, '_> {
                 None if words.is_empty() => {
                     let (name, span) = (self.token().name, self.span());
                     words.base = Some(match self.lookup(name) {
-                        Some(Entity::Type(ty)) => ty,
+                        Some(Entity::Type(ty)) => {
+                            self.index_symbol(name, span, Symbol::Type(ty), Usage::Reference);
+                            ty
+                        }
                         _ if self.at_unknown_type(place) => self.unknown_type(name, span),
                         _ => break,
                     });

@@ -1,0 +1,201 @@
+//! What each name in the source stands for, and what could stand at one place. Only the language server asks.
+//!
+//! The tree knows where each entity is declared. The checker adds each use, and each further declaration, as it
+//! meets it. To learn what is in sight at some place, write [`PROBE`] there: no scope has that name, so its lookup
+//! ends in the library, which calls back here.
+
+use oxcl_ast::{ExprId, ExprKind, FieldId, FunctionId, QualType, TypeKind, VarId};
+use oxcl_base::{Name, Span};
+
+use crate::{Sema, scope::Entity};
+
+pub const PROBE: &str = "__oxcl_probe";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbol {
+    Var(VarId),
+    Function(FunctionId),
+    /// A typedef, or the type that a tag names.
+    Type(QualType),
+    Field(FieldId),
+    Enumerator(QualType, u64),
+    /// Of this function.
+    Label(FunctionId),
+    /// Lanes of a vector, which together have this type.
+    Swizzle(QualType),
+    /// A builtin or overloaded function, of which no call has chosen one.
+    Overloads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    Reference,
+    Declaration,
+    Definition,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Occurrence {
+    pub name: Name,
+    pub span: Span,
+    pub symbol: Symbol,
+    pub usage: Usage,
+}
+
+/// What may take the probe's place.
+pub enum Sight {
+    Scope {
+        /// Innermost first.
+        declared: Vec<(Name, Symbol)>,
+        macros: Vec<Name>,
+        keywords: Vec<Name>,
+        /// The names that this version and these extensions have.
+        library: Vec<String>,
+    },
+    /// A member of this type.
+    Member(QualType),
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub occurrences: Vec<Occurrence>,
+    /// At the probe, if the checker met it.
+    pub at_probe: Option<Sight>,
+    /// At the end of the unit, if there is a probe that the checker did not meet.
+    pub at_end: Option<Sight>,
+}
+
+/// `None` for what the index leaves out.
+fn symbol(entity: Entity) -> Option<Symbol> {
+    Some(match entity {
+        Entity::Var(var) => Symbol::Var(var),
+        Entity::Function(function) => Symbol::Function(function),
+        Entity::Type(ty) => Symbol::Type(ty),
+        Entity::Enumerator { ty, value } => Symbol::Enumerator(ty, value),
+        Entity::Family(_) => Symbol::Overloads,
+    })
+}
+
+impl Sema<'_, '_> {
+    #[inline]
+    pub(crate) fn index_symbol(&mut self, name: Name, span: Span, symbol: Symbol, usage: Usage) {
+        if let Some(index) = &mut self.index {
+            index.add(name, span, symbol, usage);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn index_entity(&mut self, name: Name, span: Span, entity: Entity, usage: Usage) {
+        if let Some(index) = &mut self.index
+            && let Some(symbol) = symbol(entity)
+        {
+            index.add(name, span, symbol, usage);
+        }
+    }
+
+    /// A call that spans `span` has chosen `function`.
+    #[inline]
+    pub(crate) fn index_call(&mut self, function: FunctionId, span: Span) {
+        if let Some(index) = &mut self.index {
+            index.choose(self.unit[function].name, function, span);
+        }
+    }
+
+    /// `member` is what `name` gave, after `.` or `->`.
+    #[inline]
+    pub(crate) fn index_member(&mut self, name: Name, span: Span, member: ExprId) {
+        if self.index.is_some() {
+            let symbol = match self.unit[member].kind {
+                ExprKind::Member { field, .. } => Symbol::Field(field),
+                ExprKind::Swizzle { .. } => Symbol::Swizzle(self.ty(member)),
+                _ => return,
+            };
+            self.index_symbol(name, span, symbol, Usage::Reference);
+        }
+    }
+
+    /// `name` is about to be looked up in `ty`, or in what that points to.
+    #[inline]
+    pub(crate) fn index_member_lookup(&mut self, name: Name, ty: QualType) {
+        if self.is_probe(name) {
+            let types = &self.unit.types;
+            self.answer_probe(Sight::Member(types.pointee(ty).or(types.element(ty)).unwrap_or(ty)));
+        }
+    }
+
+    /// No scope has `name`. Returns whether it is the probe.
+    #[inline]
+    pub(crate) fn index_failed_lookup(&mut self, name: Name) -> bool {
+        let is_probe = self.is_probe(name);
+        if is_probe {
+            self.answer_probe(self.sight());
+        }
+        is_probe
+    }
+
+    #[inline]
+    fn is_probe(&self, name: Name) -> bool {
+        self.index.is_some() && self.session.names.bytes(name) == PROBE.as_bytes()
+    }
+
+    #[cold]
+    fn answer_probe(&mut self, sight: Sight) {
+        self.index.get_or_insert_default().at_probe = Some(sight);
+    }
+
+    #[cold]
+    fn sight(&self) -> Sight {
+        Sight::Scope {
+            declared: self.scopes.visible().filter_map(|(name, entity)| Some((name, symbol(entity)?))).collect(),
+            macros: self.preprocessor.macro_names().collect(),
+            keywords: self.keywords.iter().filter(|(_, keyword)| keyword.is_some()).map(|(name, _)| name).collect(),
+            library: self.available_library_names(),
+        }
+    }
+
+    /// Adds the declarations that the tree holds.
+    pub(crate) fn finish_index(&mut self) -> Index {
+        let mut index = *self.index.take().unwrap_or_default();
+        if index.at_probe.is_none() && self.session.names.find(PROBE.as_bytes()).is_some() {
+            index.at_end = Some(self.sight());
+        }
+        let mut declare = |name: Name, span: Span, symbol| {
+            if !name.is_empty() && !span.is_none() {
+                index.add(name, span, symbol, Usage::Declaration);
+            }
+        };
+        let unit = &mut self.unit;
+        unit.vars.iter_enumerated().for_each(|(id, var)| declare(var.name, var.span, Symbol::Var(id)));
+        unit.functions.iter_enumerated().for_each(|(id, it)| declare(it.name, it.span, Symbol::Function(id)));
+        let types = &mut unit.types;
+        let written_fields = types.fields.iter_enumerated().filter(|(_, field)| field.captures.is_none());
+        written_fields.for_each(|(id, field)| declare(field.name, field.span, Symbol::Field(id)));
+        for (id, record) in types.records.iter_enumerated() {
+            declare(record.name, record.span, Symbol::Type(types.record_type(id)));
+        }
+        for id in (0..types.enums.len()).map(oxcl_ast::EnumId::new) {
+            declare(types[id].name, types[id].span, Symbol::Type(types.intern(TypeKind::Enum(id))));
+        }
+        types.typedefs().for_each(|(ty, alias)| declare(alias.name, alias.span, Symbol::Type(ty)));
+        index
+    }
+}
+
+impl Index {
+    #[inline(never)]
+    fn add(&mut self, name: Name, span: Span, symbol: Symbol, usage: Usage) {
+        self.occurrences.push(Occurrence { name, span, symbol, usage });
+    }
+
+    /// Only the call's arguments lie between its name and the end of the list, so a short search finds it.
+    #[inline(never)]
+    fn choose(&mut self, name: Name, function: FunctionId, call: Span) {
+        const FARTHEST: usize = 1024;
+        let recent = self.occurrences.iter_mut().rev().take(FARTHEST);
+        let mut named = recent.filter(|it| it.name == name && it.usage == Usage::Reference);
+        let is_callee = |it: &&mut Occurrence| it.symbol == Symbol::Overloads || it.span.start == call.start;
+        if let Some(callee) = named.find(is_callee) {
+            callee.symbol = Symbol::Function(function);
+        }
+    }
+}
