@@ -7,7 +7,9 @@ fn passes_keep_results(case: &Case, mut module: Module, expected: &[u8]) -> Resu
     oxcl_ir::optimize(&mut module);
     compare("the clean-up", &case.interpret(&module)?, expected)?;
     let kernel = module.functions.position(|function| function.kernel.is_some()).unwrap();
-    module.functions[kernel].body = Some(opt::specialize(&mut module, kernel, opt::Level::Full));
+    let mut body = opt::specialize(&mut module, kernel, opt::Level::Full);
+    opt::flatten_branches(&mut module, &mut body, 12);
+    module.functions[kernel].body = Some(body);
     oxcl_ir::verify(&module).map_err(|error| error.to_string())?;
     compare("the specialised kernel", &case.interpret(&module)?, expected)
 }

@@ -8,6 +8,7 @@ mod address;
 mod dead_code;
 mod edit;
 mod effects;
+mod flatten;
 mod flow;
 mod fold;
 mod hoist;
@@ -23,6 +24,7 @@ mod split;
 mod trips;
 mod unroll;
 
+pub use flatten::flatten_branches;
 pub use hoist::hoist_invariants;
 pub use inline::inline_calls;
 pub use number::number_values;
@@ -72,8 +74,4 @@ fn checked(
         panic!("after the pass '{name}': {error}");
     }
     changed
-}
-
-pub fn clean_up(module: &mut Module, body: &mut Body) -> bool {
-    (0..MAX_ROUNDS).all(|_| PASSES.iter().fold(false, |again, pass| pass.1(module, body) | again))
 }
