@@ -22,7 +22,7 @@ impl FunctionReader<'_> {
         }
         if let Some((op, is_negated)) = comparison(op) {
             let [lhs, rhs] = self.values(&mut operands)?;
-            let truth = self.b.compare(op, Flags::empty(), lhs, rhs);
+            let truth = self.b.compare(op, self.flags(id, self.b.type_of(lhs)) & Flags::FAST, lhs, rhs);
             return Ok(if is_negated { self.b.unary(UnaryOp::Not, Flags::empty(), truth) } else { truth });
         }
         if let Some(op) = conversion(op) {

@@ -16,7 +16,7 @@ impl FunctionWriter<'_, '_> {
     pub fn inst(&mut self, inst: Inst) -> Id {
         let body = self.body;
         let InstData { op, ty } = body.insts[inst];
-        match op {
+        let id = match op {
             IrOp::Phi { incoming } => self.phi(ty, incoming),
             IrOp::Unary { op, arg, .. } => self.unary(op, ty, arg),
             IrOp::Binary { op, flags, lhs, rhs } => self.binary(op, flags, ty, lhs, rhs),
@@ -69,7 +69,20 @@ impl FunctionWriter<'_, '_> {
             }
             IrOp::Intrinsic { op, args, .. } => self.intrinsic(op, ty, &body.values[args]),
             IrOp::Asm { .. } => self.writer.error("SPIR-V has no inline assembly", None),
+        };
+        // Before version 1.6, only arithmetic on two operands can have a fast-math mode.
+        if self.writer.targets(6) {
+            match op {
+                IrOp::Unary { flags, .. } | IrOp::Compare { flags, .. } | IrOp::MulAdd { flags, .. } => {
+                    self.decorate_fast_math(id, flags)
+                }
+                IrOp::Intrinsic { op, flags, .. } if opcodes::extended_instruction(op).is_some() => {
+                    self.decorate_fast_math(id, flags)
+                }
+                _ => {}
+            }
         }
+        id
     }
 
     /// An instruction on IR operands and then literal ones.
