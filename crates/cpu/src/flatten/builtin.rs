@@ -1,0 +1,254 @@
+//! Flattens the intrinsics that the builtin library leaves to the back ends.
+
+use oxcl_ir::{Group, GroupMode, Intrinsic, Type, Value, memory};
+use smallvec::smallvec;
+
+use super::{Flattener, atomic};
+use crate::{
+    context::field,
+    flat::{Access, Atomic, BinaryOp, Builder, CompareOp, Convert, Math, Op, Reg, Regs, Scalar, Slot, Space},
+    host::Isa,
+    printf,
+};
+
+/// How an intrinsic is flattened.
+#[derive(Clone, Copy)]
+enum Kind {
+    Math(Math),
+    Extreme,
+    Rsqrt,
+    Query,
+    WholeQuery,
+    Barrier,
+    Fence,
+    Atomic,
+    Reduction,
+    Exchange,
+    ImageFormat,
+    SpaceTest,
+    Printf,
+    Clock,
+    Hint,
+}
+
+fn kind(op: Intrinsic) -> Option<Kind> {
+    use Intrinsic::*;
+    Some(match op {
+        Fma => Kind::Math(Math::Fma),
+        Sqrt => Kind::Math(Math::Sqrt),
+        Fabs => Kind::Math(Math::Fabs),
+        Copysign => Kind::Math(Math::Copysign),
+        Floor => Kind::Math(Math::Floor),
+        Ceil => Kind::Math(Math::Ceil),
+        Trunc => Kind::Math(Math::Trunc),
+        Rint => Kind::Math(Math::Rint),
+        SMin => Kind::Math(Math::SMin),
+        SMax => Kind::Math(Math::SMax),
+        UMin => Kind::Math(Math::UMin),
+        UMax => Kind::Math(Math::UMax),
+        SAbs => Kind::Math(Math::SAbs),
+        Clz => Kind::Math(Math::Clz),
+        Ctz => Kind::Math(Math::Ctz),
+        Popcount => Kind::Math(Math::Popcount),
+        Rotate => Kind::Math(Math::Rotate),
+        SMulHi => Kind::Math(Math::SMulHi),
+        UMulHi => Kind::Math(Math::UMulHi),
+        Fmin | Fmax => Kind::Extreme,
+        Rsqrt => Kind::Rsqrt,
+        GlobalId | GlobalSize | GlobalOffset | LocalId | LocalSize | EnqueuedLocalSize | GroupId | NumGroups => {
+            Kind::Query
+        }
+        WorkDim | GlobalLinearId | LocalLinearId | SubGroupSize | MaxSubGroupSize | NumSubGroups
+        | EnqueuedNumSubGroups | SubGroupId | SubGroupLocalId => Kind::WholeQuery,
+        WorkGroupBarrier | SubGroupBarrier | WorkGroupBarrierWait => Kind::Barrier,
+        Fence => Kind::Fence,
+        _ if (AtomicLoad..=AtomicFmax).contains(&op) => Kind::Atomic,
+        GroupAll | GroupAny => Kind::Reduction,
+        _ if (GroupAdd..=GroupXor).contains(&op) => Kind::Reduction,
+        GroupBroadcast
+        | SubGroupShuffle
+        | SubGroupShuffleXor
+        | SubGroupShuffleUp
+        | SubGroupShuffleDown
+        | SubGroupRotate
+        | SubGroupClusteredRotate => Kind::Exchange,
+        ImageChannelOrder | ImageChannelDataType => Kind::ImageFormat,
+        ToGlobal | ToLocal | ToPrivate | GetFence => Kind::SpaceTest,
+        Printf => Kind::Printf,
+        ReadClock => Kind::Clock,
+        Expect | Assume | Prefetch | WorkGroupBarrierArrive => Kind::Hint,
+        _ => return None,
+    })
+}
+
+/// Whether an intrinsic can be flattened, given the constants among its first two operands.
+pub fn is_primitive(op: Intrinsic, [first, second]: [Option<u64>; 2]) -> bool {
+    let has_group = matches!(kind(op), Some(Kind::Reduction)) || op == Intrinsic::GroupBroadcast;
+    let has_mode = (Intrinsic::GroupAdd..=Intrinsic::GroupXor).contains(&op);
+    kind(op).is_some()
+        && !(has_group && first == Some(Group::Active as u64))
+        && !(has_mode && second == Some(GroupMode::ClusteredReduce as u64))
+}
+
+impl Flattener<'_, '_> {
+    pub(super) fn intrinsic(&mut self, op: Intrinsic, args: &[Value], ty: Type) -> Regs {
+        let (isa, to) = (self.shared.setting.isa, self.machine_type(ty));
+        match kind(op).expect("the program has only primitives") {
+            Kind::Math(math) => match *args {
+                [a] => self.lanewise([a], |b, args| b.math(math, &args)),
+                [a, b] => self.lanewise([a, b], |b, args| b.math(math, &args)),
+                _ => self.lanewise([args[0], args[1], args[2]], |b, args| b.math(math, &args)),
+            },
+            Kind::Extreme => self.lanewise([args[0], args[1]], |b, [x, y]| extreme(b, op == Intrinsic::Fmax, x, y)),
+            Kind::Rsqrt => self.lanewise([args[0]], |b, [x]| rsqrt(b, isa, x)),
+            Kind::Query => smallvec![self.query(op, args[0])],
+            Kind::WholeQuery => {
+                let answer = self.whole_query(op);
+                smallvec![self.b.resize(answer, to, false)]
+            }
+            Kind::Barrier => {
+                self.b.barrier(op == Intrinsic::SubGroupBarrier);
+                Regs::new()
+            }
+            Kind::Fence => {
+                // One thread runs a whole work-group.
+                let scope = self.known(args[2]).map(|scope| scope as u32);
+                if !matches!(scope, Some(memory::WORK_ITEM | memory::SUB_GROUP)) {
+                    self.b.push(Op::Fence, &[], Regs::new());
+                }
+                Regs::new()
+            }
+            Kind::Atomic => {
+                let old = self.atomic(op, args);
+                if ty == Type::VOID { Regs::new() } else { smallvec![old] }
+            }
+            Kind::Reduction => self.reduction(op, args),
+            Kind::Exchange => self.exchange(op, args),
+            Kind::ImageFormat => {
+                let image = self.scalar(args[0]);
+                let descriptor = self.b.bitcast(image, Scalar::Ptr);
+                let offset = if op == Intrinsic::ImageChannelOrder { 0 } else { 4 };
+                smallvec![self.b.load(Scalar::I32, descriptor, Access::new(Space::Constant, offset))]
+            }
+            Kind::SpaceTest => smallvec![self.space_test(op, args[0])],
+            Kind::Printf => smallvec![self.printf(args)],
+            Kind::Clock => {
+                let zero = self.b.constant(Scalar::I64, 0);
+                let time = self.host_call(field!(clock), zero, zero);
+                let words = [time, self.b.binary_with(BinaryOp::LShr, time, 32)];
+                words[..self.module.types.lanes(ty).into()].iter().map(|&it| self.b.resize(it, to, false)).collect()
+            }
+            Kind::Hint if op == Intrinsic::Expect => self.value(args[0]),
+            Kind::Hint => Regs::new(),
+        }
+    }
+
+    pub(super) fn known(&self, value: Value) -> Option<u64> {
+        self.module.constants.bits(value.as_const()?)
+    }
+
+    fn atomic(&mut self, op: Intrinsic, args: &[Value]) -> Reg {
+        use Intrinsic::*;
+        let (address, ty) = (self.scalar(args[0]), self.pointee(args[0]));
+        let count = [AtomicLoad, AtomicCompareExchange].iter().position(|&it| it == op).map_or(1, |at| 2 * at);
+        let values: Regs = args[1..=count].iter().map(|&arg| self.scalar(arg)).collect();
+        let is_float = ty.is_float();
+        let combine = match op {
+            AtomicAdd if is_float => atomic::Combine::Binary(BinaryOp::FAdd),
+            AtomicSub if is_float => atomic::Combine::Binary(BinaryOp::FSub),
+            AtomicFmin | AtomicFmax => atomic::Combine::Extreme { max: op == AtomicFmax },
+            AtomicLoad => atomic::Combine::Native(Atomic::Load),
+            AtomicStore | AtomicExchange => atomic::Combine::Native(Atomic::Exchange),
+            AtomicCompareExchange => atomic::Combine::Native(Atomic::CompareExchange),
+            AtomicAdd => atomic::Combine::Native(Atomic::Add),
+            AtomicSub => atomic::Combine::Native(Atomic::Sub),
+            AtomicAnd => atomic::Combine::Native(Atomic::And),
+            AtomicOr => atomic::Combine::Native(Atomic::Or),
+            AtomicXor => atomic::Combine::Native(Atomic::Xor),
+            AtomicSMin => atomic::Combine::Native(Atomic::SMin),
+            AtomicSMax => atomic::Combine::Native(Atomic::SMax),
+            AtomicUMin => atomic::Combine::Native(Atomic::UMin),
+            _ => atomic::Combine::Native(Atomic::UMax),
+        };
+        let is_local = self.space(args[0]) == Space::Local;
+        self.update(atomic::Update { combine, ty: self.machine_type(ty), is_local }, address, &values)
+    }
+
+    /// A program that asks keeps all its private memory in the scratch, so an address tells its space.
+    fn space_test(&mut self, op: Intrinsic, pointer: Value) -> Reg {
+        let pointer = self.scalar(pointer);
+        let (from, to) = match op {
+            Intrinsic::ToGlobal => (field!(local), field!(end)),
+            Intrinsic::ToPrivate => (field!(private), field!(end)),
+            _ => (field!(local), field!(private)),
+        };
+        let (from, to) = (self.field(Scalar::Ptr, from), self.field(Scalar::Ptr, to));
+        let b = &mut self.b;
+        let (above, below) = (b.compare(CompareOp::UGe, pointer, from), b.compare(CompareOp::ULt, pointer, to));
+        let (inside, null) = (b.binary(BinaryOp::And, above, below), b.like(pointer, 0));
+        match op {
+            Intrinsic::ToGlobal => b.select(inside, null, pointer),
+            Intrinsic::ToLocal | Intrinsic::ToPrivate => b.select(inside, pointer, null),
+            _ => {
+                let [local, global] = [memory::LOCAL_FENCE, memory::GLOBAL_FENCE].map(u64::from);
+                let (local, global) = (b.constant(Scalar::I32, local), b.constant(Scalar::I32, global));
+                b.select(inside, local, global)
+            }
+        }
+    }
+
+    /// Lays the arguments out as [`printf::print`] reads them.
+    fn printf(&mut self, args: &[Value]) -> Reg {
+        let mut words = Vec::new();
+        for &arg in &args[1..] {
+            let (lanes, is_float) = (self.value(arg), self.module.types.scalar(self.type_of(arg)).is_float());
+            let header = printf::Header { lanes: lanes.len(), bits: self.b.f.scalar(lanes[0]).bits() };
+            words.push(self.b.constant(Scalar::I64, header.encode()));
+            for mut lane in lanes {
+                if is_float {
+                    lane = atomic::widen_half(&mut self.b, lane);
+                    lane = self.b.convert(Convert::FloatToFloat, lane, Scalar::F64);
+                }
+                words.push(self.b.bits_of(lane, Scalar::I64));
+            }
+        }
+        words.push(self.b.constant(Scalar::I64, 0));
+        let list = self.b.slot(Slot { size: 8 * words.len() as u64, align: 8, transient: true });
+        words.into_iter().zip(0..).for_each(|(word, at)| self.b.store(list, word, Access::new(Space::Private, 8 * at)));
+        let [format, list] = [self.scalar(args[0]), list].map(|address| self.b.bitcast(address, Scalar::I64));
+        let status = self.host_call(field!(printf), format, list);
+        self.b.resize(status, Scalar::I32, false)
+    }
+
+    fn host_call(&mut self, function: i32, a: Reg, b: Reg) -> Reg {
+        let function = self.field(Scalar::Ptr, function);
+        self.b.op(Op::Host, &[function, Reg::CONTEXT, a, b], Scalar::I64)
+    }
+}
+
+/// `fmax` or `fmin`. The first comparison and choice are one instruction on x86.
+pub(super) fn extreme(b: &mut Builder, max: bool, x: Reg, y: Reg) -> Reg {
+    let (x, y) = if b.f.known(x).is_some() { (y, x) } else { (x, y) };
+    let beats = b.compare(if max { CompareOp::FGt } else { CompareOp::FLt }, x, y);
+    let (winner, is_nan) = (b.select(beats, x, y), b.compare(CompareOp::FUnordered, y, y));
+    b.select(is_nan, x, winner)
+}
+
+/// With AVX-512, one Newton step on a 14-bit estimate: the error is under 1.1 ulp.
+fn rsqrt(b: &mut Builder, isa: Isa, x: Reg) -> Reg {
+    let ty = b.f.scalar(x);
+    let (one, half) = (b.float(ty, 1.0), b.float(ty, 0.5));
+    if isa != Isa::Avx512 || ty != Scalar::F32 {
+        let root = b.math(Math::Sqrt, &[x]);
+        return b.binary(BinaryOp::FDiv, one, root);
+    }
+    let estimate = b.math(Math::RsqrtEstimate, &[x]);
+    let root = b.binary(BinaryOp::FMul, x, estimate);
+    let minus_root = b.math(Math::Negate, &[root]);
+    let error = b.math(Math::Fma, &[minus_root, estimate, one]);
+    let slope = b.binary(BinaryOp::FMul, estimate, half);
+    let better = b.math(Math::Fma, &[slope, error, estimate]);
+    // For zero and infinity the estimate is exact, and the step gives NaN.
+    let is_special = b.compare(CompareOp::FUnordered, root, root);
+    b.select(is_special, estimate, better)
+}

@@ -1,0 +1,61 @@
+//! Runs kernels on the CPU. `docs/cpu.md` gives the whole picture.
+//!
+//! A [`Program`] is made from an IR module. The first launch of a [`Kernel`] compiles it with Cranelift, in a
+//! millisecond or so. One that proves hot is vectorised across work-items and compiled by LLVM in the background, and
+//! that code takes over between work-groups, with the same results.
+//!
+//! Internal to oxcl: only the `oxcl` crate has a stable API.
+
+#![allow(dead_code)] // Until the vectoriser uses the rest of the flat form.
+
+mod code;
+mod context;
+mod first_tier;
+mod flat;
+mod flatten;
+mod grid;
+mod group;
+mod host;
+mod kernel;
+mod launch;
+mod pool;
+mod prepare;
+mod printf;
+mod program;
+mod scratch;
+mod traits;
+mod variables;
+mod variant;
+
+use std::fmt;
+
+pub use host::{Config, Isa, Tier, compute_units, vector_bytes};
+pub use kernel::{Kernel, ParamKind};
+pub use launch::{Arg, Launch};
+pub use program::Program;
+
+pub const MAX_WORK_GROUP_SIZE: u64 = 4096;
+
+/// A sub-group is a run of this many local linear ids, whatever the tier and the width of its vectors.
+pub const SUB_GROUP_SIZE: u64 = 16;
+
+/// The most that one launch can print.
+pub const PRINTF_BYTES: usize = 16 << 20;
+
+/// Why a launch failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    OutOfMemory,
+    Compile(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfMemory => f.write_str("there is not enough memory for its code and its private and local data"),
+            Self::Compile(why) => write!(f, "it could not be compiled: {why}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,106 @@
+//! A module that is ready to run.
+
+use std::sync::{Arc, OnceLock};
+
+use oxcl_base::{AddressSpace, Arena, Diagnostic, Span};
+use oxcl_ir::{FuncId, FunctionFlags, Module, Reach};
+
+use crate::{Config, Error, Kernel, Launch, traits, traits::Traits, variables::Variables};
+
+/// How the kernels that construct C++ objects at program scope are named.
+const CONSTRUCTOR: &str = "_GLOBAL__sub_I_";
+
+#[derive(Clone)]
+pub struct Program {
+    kernels: Arc<[Kernel]>,
+    variable_bytes: u64,
+}
+
+/// What the kernels of a program share.
+pub(crate) struct Executable {
+    /// With the builtin library expanded.
+    pub module: Module,
+    pub reach: Reach,
+    pub traits: Arena<FuncId, Traits>,
+    pub variables: Variables,
+    pub config: Config,
+}
+
+/// The kernels that run once, before any other.
+pub(crate) struct Constructors {
+    kernels: Vec<Kernel>,
+    outcome: OnceLock<Result<(), Error>>,
+}
+
+impl Program {
+    /// Takes a linked module for a 64-bit SPIR-V target, and follows the environment. It compiles nothing yet.
+    pub fn new(module: Module) -> Result<Self, Vec<Diagnostic>> {
+        Self::with_config(module, Config::from_environment().map_err(unplaced)?)
+    }
+
+    pub fn with_config(mut module: Module, config: Config) -> Result<Self, Vec<Diagnostic>> {
+        let variables = module.globals.iter().filter(|global| global.space == AddressSpace::Global);
+        let variable_bytes = variables.map(|global| module.types.size(global.ty)).fold(0, u64::saturating_add);
+        // A call is made for one lane at a time, which only the library's rare paths can afford.
+        module.functions.iter_mut().for_each(|function| function.flags.remove(FunctionFlags::NO_INLINE));
+        // LIBRARY
+
+        let reach = Reach::new(&module);
+        let traits = traits::survey(&module, &reach)?;
+        let variables = Variables::new(&module);
+        let variables = variables.ok_or_else(|| unplaced("there is not enough memory for the program's variables"))?;
+        let config = Config { isa: config.isa.min(crate::Isa::detect()), ..config };
+        let executable = Arc::new(Executable { module, reach, traits, variables, config });
+
+        let functions = &executable.module.functions;
+        let kernels = executable.reach.reached_functions().map(|(id, _)| id);
+        let kernels = kernels.filter(|&id| functions[id].kernel.is_some() && functions[id].body.is_some());
+        let (first, rest): (Vec<_>, Vec<_>) = kernels.partition(|&id| functions[id].name.starts_with(CONSTRUCTOR));
+        let kernels = first.into_iter().map(|id| Kernel::new(executable.clone(), id, None)).collect();
+        let constructors = Arc::new(Constructors { kernels, outcome: OnceLock::new() });
+        let kernels = rest.into_iter().map(|id| Kernel::new(executable.clone(), id, Some(constructors.clone())));
+        Ok(Self { kernels: kernels.collect(), variable_bytes })
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// The size of the variables in the global address space.
+    pub fn variable_bytes(&self) -> u64 {
+        self.variable_bytes
+    }
+}
+
+fn unplaced(message: impl Into<String>) -> Vec<Diagnostic> {
+    vec![Diagnostic::error(Span::NONE, message)]
+}
+
+impl Executable {
+    /// A function and those that it calls, directly or not.
+    pub fn reached_from(&self, function: FuncId) -> Vec<FuncId> {
+        let mut seen = vec![false; self.module.functions.len()];
+        let (mut found, mut done) = (vec![function], 0);
+        while let Some(&caller) = found.get(done) {
+            let callees = self.reach.functions[caller].iter().flat_map(|uses| &uses.calls).map(|&(callee, _)| callee);
+            found.extend(callees.filter(|callee| !std::mem::replace(&mut seen[callee.index()], true)));
+            done += 1;
+        }
+        found
+    }
+}
+
+impl Constructors {
+    /// The caller that runs them gets what they print.
+    ///
+    /// # Safety
+    /// They are free of undefined behaviour.
+    #[allow(unsafe_code)]
+    pub unsafe fn run_once(&self) -> Result<Vec<u8>, Error> {
+        let mut output = Vec::new();
+        let launch = Launch { dims: 1, offset: [0; 3], global: [1; 3], local: None, args: &[], largest_buffer: 0 };
+        // SAFETY: a constructor takes no arguments, and the caller vouches for what it does.
+        let run = || self.kernels.iter().try_for_each(|it| unsafe { it.run(&launch) }.map(|text| output.extend(text)));
+        self.outcome.get_or_init(run).clone().map(|()| output)
+    }
+}

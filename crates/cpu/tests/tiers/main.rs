@@ -1,0 +1,31 @@
+//! Both tiers against the interpreter.
+
+mod random;
+
+use oxcl_cpu::{Arg, Config, Isa, Kernel, Launch, Program, Tier};
+use oxcl_ir::{Argument, Module, NdRange};
+
+const FIRST: Config = Config { tier: Some(Tier::First), isa: Isa::Avx512, always_vectorise: false };
+
+fn build(mut module: Module, config: Config) -> Result<Kernel, String> {
+    oxcl_ir::optimize(&mut module);
+    let program = Program::with_config(module, config).map_err(|errors| errors[0].message.clone())?;
+    Ok(program.kernels()[0].clone())
+}
+
+/// Gives the first argument as the launch leaves it.
+#[allow(unsafe_code)]
+fn run(kernel: &Kernel, range: &NdRange, arguments: &[Argument], largest_buffer: u64) -> Result<Vec<u8>, String> {
+    let mut arguments = arguments.to_vec();
+    let args = arguments.iter_mut().map(|argument| match argument {
+        Argument::Buffer(bytes) => Arg::Pointer(bytes.as_mut_ptr()),
+        Argument::Local(size) => Arg::Local(*size),
+        Argument::Value(bytes) => Arg::Value(bytes),
+    });
+    let NdRange { dimensions: dims, offset, global, local, .. } = *range;
+    let launch = Launch { dims, offset, global, local: Some(local), args: &args.collect::<Vec<_>>(), largest_buffer };
+    // SAFETY: the interpreter has run this launch, and it refuses undefined behaviour.
+    unsafe { kernel.run(&launch) }.map_err(|error| error.to_string())?;
+    let Argument::Buffer(results) = arguments.swap_remove(0) else { panic!("the first argument is a buffer") };
+    Ok(results)
+}
