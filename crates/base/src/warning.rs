@@ -50,6 +50,9 @@ warnings! {
     UnknownPragmas = "unknown-pragmas", Off, ["all", "most"];
     UnknownWarningOption = "unknown-warning-option", On, [];
 
+    // What LLVM says.
+    Backend = "backend-plugin", On, ["pass-failed"];
+
     // Builtins and extensions.
     Assume = "assume", On, [];
     AtomicMemoryOrdering = "atomic-memory-ordering", On, [];

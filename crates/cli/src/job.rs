@@ -39,6 +39,7 @@ impl Paths {
             (Action::Assembly, false) => "s",
             (Action::Object, true) => "bc",
             (Action::Object, false) if !settings.has_explicit_action && settings.target.arch == Arch::Spirv => "spv",
+            (Action::Object, false) if settings.llvm_output() == Some(oxcl_llvm::Output::CodeObject) => "hsaco",
             _ => "o",
         };
         let beside = Path::new(input.path.file_name().unwrap_or(OsStr::new("a"))).with_extension(extension);
@@ -107,6 +108,11 @@ impl Job {
         }
         if let Some(path) = &paths.depfile {
             self.write_one(path, depfile::rule(&settings.dependencies, &paths.product, input, outcome))?;
+        }
+        match outcome.report.take() {
+            Some(report) if paths.output.as_deref() == Some(Path::new(STANDARD_STREAM)) => eprint!("{report}"),
+            Some(report) => self.standard_output.extend(report.into_bytes()),
+            None => {}
         }
         match (&paths.output, outcome.output.take()) {
             (Some(path), Some(bytes)) => self.write_one(path, bytes),

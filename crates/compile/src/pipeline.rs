@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use oxcl_base::{Diagnostic, Files, Session, Severity};
+use oxcl_base::{Arch, Diagnostic, Files, Session, Severity};
 use oxcl_preprocess::Preprocessor;
 use oxcl_sema::Library;
 
@@ -15,6 +15,8 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` after an error, or if the action writes nothing.
     pub output: Option<Vec<u8>>,
+    /// What `--resource-usage` asks for.
+    pub report: Option<String>,
     /// The other files that were read, each with whether it is a system header.
     pub dependencies: Vec<(PathBuf, bool)>,
 }
@@ -32,17 +34,20 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     session.diagnostics.error_limit = if settings.verify.prefixes.is_empty() { settings.error_limit } else { 0 };
     let faults: Vec<_> = Settings::faults(&session.options).collect();
     if !faults.is_empty() {
-        return Outcome { session, diagnostics: faults, output: None, dependencies: Vec::new() };
+        return Outcome { session, diagnostics: faults, output: None, report: None, dependencies: Vec::new() };
     }
 
     let table = match builtins::load(settings, files, &mut session) {
         Ok(table) => table,
-        Err(diagnostics) => return Outcome { session, diagnostics, output: None, dependencies: Vec::new() },
+        Err(diagnostics) => {
+            return Outcome { session, diagnostics, output: None, report: None, dependencies: Vec::new() };
+        }
     };
     let library = Library::new(&table, &session.options);
     let mut preprocessor = Preprocessor::new(&mut session, &settings.preprocessor, files, &library, path.into(), text);
-    let output =
-        run_stages(settings, &mut session, &mut preprocessor, &library).filter(|_| !session.diagnostics.has_errors());
+    let mut report = None;
+    let output = run_stages(settings, &mut session, &mut preprocessor, &library, &mut report)
+        .filter(|_| !session.diagnostics.has_errors());
 
     let diagnostics = if settings.verify.prefixes.is_empty() {
         session.diagnostics.reported().to_vec()
@@ -51,7 +56,7 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     };
     let headers = preprocessor.dependencies().map(|(path, is_system)| (path.to_owned(), is_system));
     let dependencies = headers.chain(settings.builtin_files.iter().map(|path| (path.clone(), false))).collect();
-    let mut outcome = Outcome { session, diagnostics, output: None, dependencies };
+    let mut outcome = Outcome { session, diagnostics, output: None, report, dependencies };
     outcome.output = output.filter(|_| !outcome.has_failed());
     outcome
 }
@@ -61,6 +66,7 @@ fn run_stages(
     session: &mut Session,
     preprocessor: &mut Preprocessor<'_>,
     library: &Library<'_>,
+    report: &mut Option<String>,
 ) -> Option<Vec<u8>> {
     match settings.action {
         Action::ListDependencies => {
@@ -78,6 +84,10 @@ fn run_stages(
     if settings.action == Action::DumpAst {
         return Some(oxcl_ast::dump(session, &unit).into_bytes());
     }
+    if settings.emits_llvm && session.options.target.arch == Arch::Spirv {
+        // As LLVM IR, SPIR-V differs from SPIR only in its triple.
+        session.options.target.arch = Arch::Spir;
+    }
     let mut module = oxcl_lower::lower(session, &unit, library.table());
     drop(unit);
     if session.diagnostics.has_errors() {
@@ -91,6 +101,11 @@ fn run_stages(
     }
     if settings.action == Action::DumpIr {
         return Some(oxcl_ir::print(&module).into_bytes());
+    }
+    if let Some(output) = settings.llvm_output() {
+        let emitted = oxcl_llvm::emit(session, &mut module, &settings.llvm, output)?;
+        *report = emitted.report;
+        return Some(emitted.output);
     }
     match oxcl_spirv::write(&module, &session.options, &session.sources) {
         Ok(words) if settings.action == Action::Assembly => Some(oxcl_spirv::disassemble(&words).into_bytes()),

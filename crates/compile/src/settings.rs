@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use oxcl_base::{Diagnostic, Language, MathOptions, Options, Span, Target, Version, WarningLevels};
+use oxcl_base::{Arch, Diagnostic, Language, MathOptions, Options, Span, Target, Version, WarningLevels};
+use oxcl_llvm::Output;
 
 /// Where the pipeline stops, and what it writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +104,7 @@ pub struct Settings {
     pub kernel_arg_info: bool,
     pub debug_info: bool,
     pub opt_level: Option<u8>,
+    pub llvm: oxcl_llvm::Config,
 
     pub warnings: WarningLevels,
     /// 0 is no limit.
@@ -117,6 +119,20 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// What LLVM's side of oxcl is to write, unless the output is SPIR-V.
+    pub fn llvm_output(&self) -> Option<Output> {
+        Some(match (self.target.arch, self.action == Action::Assembly) {
+            (Arch::Spirv, _) if !self.emits_llvm => return None,
+            (arch, true) if self.emits_llvm || arch == Arch::Spir => Output::Text,
+            (arch, false) if self.emits_llvm || arch == Arch::Spir => Output::Bitcode,
+            (_, true) => Output::Assembly,
+            (Arch::Amdgcn, false) if !self.has_explicit_action => Output::CodeObject,
+            // PTX has no binary form.
+            (Arch::Nvptx, false) => Output::Assembly,
+            (_, false) => Output::Object,
+        })
+    }
+
     /// The options for the file at `path`. They are of use only if [`Settings::faults`] finds none in them.
     pub fn options(&self, path: &Path, is_cxx: Option<bool>) -> Options {
         let is_cxx = is_cxx.unwrap_or_else(|| path.extension().is_some_and(|extension| extension == "clcpp"));

@@ -100,6 +100,15 @@ impl Flags {
     /// Every floating-point liberty.
     pub const FAST: Flags =
         Flags::all().difference(Self::NO_SIGNED_WRAP.union(Self::NO_UNSIGNED_WRAP).union(Self::EXACT));
+
+    /// What the options let every floating-point instruction assume.
+    pub fn allowed_by(math: oxcl_base::MathOptions) -> Flags {
+        let mut flags = Flags::empty();
+        flags.set(Flags::NO_SIGNED_ZERO, math.no_signed_zeros);
+        flags.set(Flags::NO_NAN | Flags::NO_INF, math.finite_math_only);
+        flags.set(Flags::RECIPROCAL | Flags::REASSOCIATE | Flags::APPROXIMATE | Flags::CONTRACT, math.unsafe_math);
+        flags
+    }
 }
 
 /// A power of two, in bytes.

@@ -124,6 +124,10 @@ bitflags! {
         const NO_OPTIMIZE = 1 << 9;
         /// `__attribute__((noduplicate))`.
         const NO_DUPLICATE = 1 << 10;
+        /// A builtin that a library has. Its body is an offer, which only the LLVM writer may take or leave.
+        const LIBRARY = 1 << 14;
+        /// The library's `sqrt`, whose calls say how accurate it must be.
+        const SQUARE_ROOT = 1 << 15;
     }
 }
 

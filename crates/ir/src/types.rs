@@ -294,6 +294,21 @@ impl Types {
         }
     }
 
+    /// Whether an object of type `ty` holds a pointer into a space that `matters`.
+    pub fn holds_pointer(&self, ty: Type, matters: impl Fn(AddressSpace) -> bool) -> bool {
+        // Structs that each hold the last one twice would take exponential time without the set.
+        let (mut seen, mut stack) = (rustc_hash::FxHashSet::default(), vec![ty]);
+        while let Some(ty) = stack.pop() {
+            match self[ty] {
+                TypeKind::Pointer { space, .. } if matters(space) => return true,
+                TypeKind::Array { element, .. } => stack.push(element),
+                TypeKind::Struct(id) if seen.insert(id) => stack.extend(&self[id].fields),
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Every type. One comes after those that it names, but for the fields of a struct.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Type, TypeKind)> + '_ {
         self.kinds.items.iter_enumerated().map(|(ty, &kind)| (ty, kind))

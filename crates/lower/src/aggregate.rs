@@ -11,7 +11,6 @@ use crate::{
     constant::anonymous_constant,
     function::Lowering,
     place::{Address, Place},
-    types::holds_pointer,
 };
 
 /// A constant up to this size is stored member by member, and a larger one is copied from constant memory.
@@ -114,7 +113,7 @@ impl Lowering<'_, '_> {
         let types = &self.b.module.types;
         let (size, target) = (types.size(ty), types.target());
         let has_odd_nulls = target.null_is_all_ones(oxcl_base::AddressSpace::Private)
-            && holds_pointer(types, ty, &|space| target.null_is_all_ones(space));
+            && types.holds_pointer(ty, |space| target.null_is_all_ones(space));
         if has_odd_nulls {
             let zero = self.b.module.constants.zero(ty);
             self.store_constant(to, zero);

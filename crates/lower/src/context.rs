@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use oxcl_ast::{FunctionId, RecordId, Unit, VarId};
-use oxcl_base::{MathOptions, Name, Pool, Session};
+use oxcl_base::{Name, Pool, Session};
 use oxcl_defs::Table;
 use oxcl_ir::{Flags, FuncId, GlobalId, Type};
 use rustc_hash::FxHashMap;
@@ -13,6 +13,8 @@ use crate::{abi::Passing, declare::Callee, function::Binding};
 /// Something declared in the module, and yet to be defined.
 pub(crate) enum Pending {
     Function(FunctionId, Callee),
+    /// A builtin that a library has.
+    Builtin(FunctionId, Callee),
     Initializer(VarId, GlobalId),
 }
 
@@ -48,7 +50,7 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(session: &'a mut Session, unit: &'a Unit, builtins: &'a Table) -> Self {
         Self {
-            float_flags: float_flags(session.options.math),
+            float_flags: Flags::allowed_by(session.options.math),
             session,
             unit,
             builtins,
@@ -70,12 +72,4 @@ impl<'a> Context<'a> {
     pub fn text(&self, name: Name) -> String {
         self.session.names.text(name).into_owned()
     }
-}
-
-fn float_flags(math: MathOptions) -> Flags {
-    let mut flags = Flags::empty();
-    flags.set(Flags::NO_SIGNED_ZERO, math.no_signed_zeros);
-    flags.set(Flags::NO_NAN | Flags::NO_INF, math.finite_math_only);
-    flags.set(Flags::RECIPROCAL | Flags::REASSOCIATE | Flags::APPROXIMATE | Flags::CONTRACT, math.unsafe_math);
-    flags
 }

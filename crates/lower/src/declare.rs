@@ -76,6 +76,8 @@ impl Context<'_> {
             Callee { id: self.add_function(module, id, function), result, params: self.passings.add(passings) };
         if source.body.is_some() {
             self.pending.push_back(Pending::Function(id, callee));
+        } else if source.builtin.is_some() {
+            self.pending.push_back(Pending::Builtin(id, callee));
         }
         callee
     }

@@ -59,6 +59,7 @@ pub fn lower(session: &mut Session, unit: &Unit, builtins: &Table) -> Module {
     while let Some(pending) = cx.pending.pop_front() {
         match pending {
             Pending::Function(id, callee) => function::define(&mut cx, &mut module, id, callee),
+            Pending::Builtin(id, callee) => builtin::offer_body(&mut cx, &mut module, id, callee),
             Pending::Initializer(id, global) => cx.initialize_global(&mut module, id, global),
         }
     }

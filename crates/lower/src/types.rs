@@ -189,8 +189,7 @@ fn union_storage(types: &mut ir::Types, members: impl Iterator<Item = Type> + Cl
         return first;
     }
     // A constant can keep an address in an integer of its width.
-    if size.is_multiple_of(types.size(size_type))
-        && members.clone().any(|member| holds_pointer(types, member, &|_| true))
+    if size.is_multiple_of(types.size(size_type)) && members.clone().any(|member| types.holds_pointer(member, |_| true))
     {
         return words(types, size_type);
     }
@@ -209,19 +208,4 @@ fn dense_scalar(types: &ir::Types, ty: Type) -> Option<Type> {
         ir::TypeKind::Array { element, .. } => dense_scalar(types, element),
         _ => None,
     }
-}
-
-/// Whether an object of type `ty` holds a pointer into a space that `matters`.
-pub(crate) fn holds_pointer(types: &ir::Types, ty: Type, matters: &dyn Fn(AddressSpace) -> bool) -> bool {
-    // Structs that each hold the last one twice would take exponential time without the set.
-    let (mut seen, mut stack) = (rustc_hash::FxHashSet::default(), vec![ty]);
-    while let Some(ty) = stack.pop() {
-        match types[ty] {
-            ir::TypeKind::Pointer { space, .. } if matters(space) => return true,
-            ir::TypeKind::Array { element, .. } => stack.push(element),
-            ir::TypeKind::Struct(id) if seen.insert(id) => stack.extend(&types[id].fields),
-            _ => {}
-        }
-    }
-    false
 }

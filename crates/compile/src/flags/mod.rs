@@ -118,6 +118,7 @@ impl Parser {
             (true, false) => Action::Check,
             (false, _) => Action::Object,
         });
+        self.settings.llvm.omits_device_libraries |= is_cc1;
         self.finish_target()?;
         self.finish_warnings();
         Ok(self.settings)
@@ -143,7 +144,7 @@ fn unknown_flag(text: &str) -> Box<Diagnostic> {
 /// The text of `--help`.
 pub fn help() -> String {
     const COLUMN: usize = 34;
-    let mut text = "Usage: oxcl [FLAG]... FILE...\n       oxcl builtins [--json] [--all] [FLAG]... [NAME]\n\n\
+    let mut text = "Usage: oxcl [FLAG]... FILE...\n       oxcl builtins [--json] [--all] [FLAG]... [NAME]\n       oxcl doctor [FLAG]...\n\n\
         Compiles OpenCL C, by default to SPIR-V. The flags are clang's. '-' is standard input or output,\n\
         and @FILE reads more arguments from FILE.\n"
         .to_owned();

@@ -104,6 +104,26 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
         "-cl-no-subgroup-ifp" | "-cl-strict-aliasing" Switch, "" => ();
         "-ffp-contract=" Next "MODE", "on (the default) or fast fuses a * b + c; off does not" => p.fp_contract(v)?;
     }
+    "LLVM and AMD GPUs" {
+        "-mllvm" | "-mllvm=" Next "OPTION", "Pass an option to LLVM" => p.settings.llvm.arguments.push(text(v)?);
+        "-disable-llvm-passes" Switch, "Run none of LLVM's optimisations" => p.settings.llvm.skips_passes = true;
+        "-fno-strict-aliasing" Switch, "Let pointers of any types alias" => p.settings.llvm.relaxes_aliasing = true;
+        "-fstrict-aliasing" Switch, "" => p.settings.llvm.relaxes_aliasing = false;
+        "-mlink-builtin-bitcode" | "-mlink-bitcode-file" Next "FILE",
+            "Link what is used of a bitcode library" => p.settings.llvm.builtin_bitcode.push(v.into());
+        "--rocm-path=" Next "DIR", "Where ROCm is installed" => p.settings.llvm.rocm_path = Some(v.into());
+        "--rocm-device-lib-path=" | "--hip-device-lib-path=" Next "DIR",
+            "Where its device libraries are" => p.settings.llvm.device_library_paths.push(v.into());
+        "-nogpulib" | "--no-offloadlib" Switch, "Leave them out" => p.settings.llvm.omits_device_libraries = true;
+        "-mwavefrontsize64" Switch, "Use wavefronts of 64 from gfx10 on" => p.target_features.push("+wavefrontsize64".into());
+        "-mno-wavefrontsize64" Switch, "" => p.target_features.push("-wavefrontsize64".into());
+        "-mcumode" Switch, "Keep a work-group within one compute unit" => p.target_features.push("+cumode".into());
+        "-mno-cumode" Switch, "" => p.target_features.push("-cumode".into());
+        "-mcode-object-version=" Next "N", "4, 5 or 6" => p.code_object_version(v)?;
+        "--ld-path=" Next "FILE", "The ld.lld that links code objects" => p.settings.llvm.linker = Some(v.into());
+        "--resource-usage" Switch, "Print each kernel's registers, memory and occupancy" => p.resource_usage(OsStr::new("table"))?;
+        "--resource-usage=" Next "FORMAT", "The same, as table or json" => p.resource_usage(v)?;
+    }
     "Preprocessor" {
         "-D" | "--define-macro=" Value "NAME[=VALUE]",
             "Define a macro" => p.settings.preprocessor.macros.push(MacroOption::Define(text(v)?));
@@ -159,10 +179,10 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
     }
     // Build scripts pass these to clang. They ask for what oxcl does anyway, or for nothing that a kernel can show.
     "Ignored" {
-        "-pipe" | "-nostdinc" | "-nostdlib" | "-nostdsysteminc" | "-nobuiltininc" | "-nogpulib" | "-nogpuinc"
-            | "-Qunused-arguments" | "-fno-builtin" | "-fPIC" | "-fpic" | "-fno-strict-aliasing" | "-fstrict-aliasing"
+        "-pipe" | "-nostdinc" | "-nostdlib" | "-nostdsysteminc" | "-nobuiltininc" | "-nogpuinc"
+            | "-Qunused-arguments" | "-fno-builtin" | "-fPIC" | "-fpic"
             | "-fno-spell-checking" | "-fno-discard-value-names" | "-fdiagnostics-show-option" | "-fintegrated-objemitter"
-            | "-disable-llvm-passes" | "-disable-O0-optnone" | "-sys-header-deps" | "-fmessage-length="
+            | "-disable-O0-optnone" | "-sys-header-deps" | "-fmessage-length="
             | "-fmacro-backtrace-limit=" Switch, "" => ();
         "-internal-isystem" | "-resource-dir" | "-main-file-name" Next, "" => ();
     }

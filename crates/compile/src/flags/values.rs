@@ -53,12 +53,29 @@ impl Parser {
     pub(super) fn finish_target(&mut self) -> Result {
         let target = &mut self.settings.target;
         (target.cpu, target.features) = (self.cpu.take(), std::mem::take(&mut self.target_features));
+        oxcl_llvm::amdgpu::check_target(target)?;
+        if self.settings.llvm.resource_usage.is_some() && (target.arch != Arch::Amdgcn || target.cpu.is_none()) {
+            return Err(error("--resource-usage needs an AMD GPU, as in --target=amdgcn-amd-amdhsa -mcpu=gfx1030"));
+        }
         match target.processor() {
             Some(cpu) if target.arch == Arch::R600 && Target::r600_processors().all(|known| known != cpu) => {
                 Err(invalid("-mcpu", cpu.as_ref(), Target::r600_processors()))
             }
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn code_object_version(&mut self, value: &OsStr) -> Result {
+        self.settings.llvm.code_object_version =
+            Some(choose("-mcode-object-version", value, &[("4", 4), ("5", 5), ("6", 6)])?);
+        Ok(())
+    }
+
+    pub(super) fn resource_usage(&mut self, value: &OsStr) -> Result {
+        use oxcl_llvm::amdgpu::UsageFormat::{Json, Table};
+        self.settings.llvm.resource_usage =
+            Some(choose("--resource-usage", value, &[("table", Table), ("json", Json)])?);
+        Ok(())
     }
 
     pub(super) fn extensions(&mut self, value: &OsStr) -> Result {

@@ -1,12 +1,15 @@
 //! Calls to builtin functions, as instructions and intrinsics. The builtin table says which, and on what operands.
 
+mod library;
 mod primitive;
 
 use oxcl_ast::{ExprId, FunctionId, QualType, TypeKind};
 use oxcl_base::{Arch, Intrinsic};
 use oxcl_defs::{Meaning, Operand, Operation, Primitive};
 use oxcl_ir::{Flags, Function, FunctionFlags, Linkage, Param, Type, Value};
+use smallvec::SmallVec;
 
+pub(crate) use self::library::offer_body;
 use crate::{call::Arguments, function::Lowering};
 
 impl Lowering<'_, '_> {
@@ -32,11 +35,20 @@ impl Lowering<'_, '_> {
         };
         let values: Arguments = operands.into_iter().map(|operand| self.operand(operand, args, ty)).collect();
         self.b.span = span;
-        Some(match operation {
-            Operation::Intrinsic(op) => self.intrinsic(op, &values, ty),
-            Operation::Primitive(op) => self.primitive(op, &values, args, ty),
-            Operation::Llvm(name) => self.llvm_intrinsic(name, &values, ty),
-        })
+        Some(self.apply(operation, &values, &self.types_of(args), ty))
+    }
+
+    fn types_of(&self, args: &[ExprId]) -> SmallVec<[QualType; 8]> {
+        args.iter().map(|&arg| self.unit[arg].ty).collect()
+    }
+
+    /// `types` are those of the arguments in the source.
+    fn apply(&mut self, operation: Operation, operands: &[Value], types: &[QualType], result: QualType) -> Value {
+        match operation {
+            Operation::Intrinsic(op) => self.intrinsic(op, operands, result),
+            Operation::Primitive(op) => self.primitive(op, operands, types, result),
+            Operation::Llvm(name) => self.llvm_intrinsic(name, operands, result),
+        }
     }
 
     fn operand(&mut self, operand: Operand, args: &[ExprId], result: QualType) -> Value {
@@ -75,7 +87,7 @@ impl Lowering<'_, '_> {
     /// Lowers an `ExprKind::Primitive`.
     pub fn custom_primitive(&mut self, op: Primitive, args: &[ExprId], result: QualType) -> Value {
         let values: Arguments = args.iter().map(|&arg| self.value(arg)).collect();
-        self.primitive(op, &values, args, result)
+        self.primitive(op, &values, &self.types_of(args), result)
     }
 
     /// Applies `op`, and turns what it gives into OpenCL C's `result`.

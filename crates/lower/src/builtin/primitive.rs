@@ -1,6 +1,6 @@
 //! The builtins that are a few instructions.
 
-use oxcl_ast::{ExprId, QualType};
+use oxcl_ast::QualType;
 use oxcl_base::{Intrinsic, intrinsic::Rounding};
 use oxcl_defs::Primitive;
 use oxcl_ir::{Align, BinaryOp, CompareOp, ConvertOp, Flags, Type, Value};
@@ -9,8 +9,14 @@ use smallvec::SmallVec;
 use crate::{function::Lowering, place::Address};
 
 impl Lowering<'_, '_> {
-    /// `args` are the expressions behind the first `operands`, which tell their signs.
-    pub(super) fn primitive(&mut self, op: Primitive, operands: &[Value], args: &[ExprId], result: QualType) -> Value {
+    /// `args` are the source's types of the first `operands`, which tell their signs.
+    pub(super) fn primitive(
+        &mut self,
+        op: Primitive,
+        operands: &[Value],
+        args: &[QualType],
+        result: QualType,
+    ) -> Value {
         let ty = self.value_type(result);
         let compare = |this: &mut Self, op| {
             let truth = this.b.compare(op, Flags::empty(), operands[0], operands[1]);
@@ -28,7 +34,7 @@ impl Lowering<'_, '_> {
             Primitive::Unordered => compare(self, CompareOp::FUnordered),
             Primitive::Convert | Primitive::ConvertSaturated => {
                 let rounding = operands.get(1).and_then(|&mode| Rounding::from_operand(self.known_bits(mode)?));
-                let from = self.unit[args[0]].ty;
+                let from = args[0];
                 self.explicit_conversion(operands[0], from, result, op == Primitive::ConvertSaturated, rounding)
             }
             Primitive::Store => {
@@ -134,9 +140,9 @@ impl Lowering<'_, '_> {
     }
 
     /// Works in 64 bits, with a second word above them if any of the three types is that wide.
-    fn with_overflow(&mut self, op: BinaryOp, operands: &[Value], args: &[ExprId]) -> Value {
-        let result = self.unit.types.pointee(self.unit[args[2]].ty).expect("the third argument is a pointer");
-        let [a_type, b_type] = [0, 1].map(|index| self.unit[args[index]].ty);
+    fn with_overflow(&mut self, op: BinaryOp, operands: &[Value], args: &[QualType]) -> Value {
+        let result = self.unit.types.pointee(args[2]).expect("the third argument is a pointer");
+        let [a_type, b_type] = [0, 1].map(|index| args[index]);
         let binary = |this: &mut Self, op, a, b| this.b.binary(op, Flags::empty(), a, b);
         let compare = |this: &mut Self, op, a, b| this.b.compare(op, Flags::empty(), a, b);
 
