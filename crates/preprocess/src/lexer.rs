@@ -135,7 +135,14 @@ impl Lexer {
         self.skip_trivia(Some(session));
         let start = self.at;
         if matches!(self.text.get(start), None | Some(b'\n' | b'\r')) {
-            return Token::new(Eof, Name::EMPTY, self.span(start, start));
+            // The end of a file lies on its last line, not after it.
+            let last_break = match self.text[..] {
+                _ if start < self.text.len() => 0,
+                [.., b'\r', b'\n'] => 2,
+                [.., b'\r' | b'\n'] => 1,
+                _ => 0,
+            };
+            return Token::new(Eof, Name::EMPTY, self.span(start - last_break, start - last_break));
         }
         if start != before {
             // No trivia is left, so this recurses once at most.

@@ -63,13 +63,15 @@ pub(crate) struct Scopes {
     current: ScopeId,
     /// Functions and `extern` variables that were first declared in a block, for later declarations to find.
     pub hidden_externals: rustc_hash::FxHashMap<Name, Entity>,
+    /// The names whose declarations were lost to an error, so that their being undeclared is no news.
+    pub lost: rustc_hash::FxHashSet<Name>,
 }
 
 impl Default for Scopes {
     fn default() -> Self {
         let scopes = Arena::from(vec![Scope { kind: ScopeKind::File, first_binding: 0 }]);
-        let (bindings, newest, hidden_externals) = Default::default();
-        Self { scopes, bindings, newest, current: Self::FILE, hidden_externals }
+        let (bindings, newest, hidden_externals, lost) = Default::default();
+        Self { scopes, bindings, newest, current: Self::FILE, hidden_externals, lost }
     }
 }
 

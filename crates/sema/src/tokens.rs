@@ -158,6 +158,13 @@ impl Sema<'_, '_> {
         if self.token().starts_line() || self.at(T::RBrace) { Ok(()) } else { Err(error) }
     }
 
+    /// Goes on as though a `;` stood before the current token.
+    #[cold]
+    pub(crate) fn assume_semicolon(&mut self) {
+        let at = &mut self.tokens.at;
+        (at.current, at.next) = (Token::new(T::Semi, Name::EMPTY, at.previous.after()), at.next - 1);
+    }
+
     /// Consumes an opening bracket that the grammar demands here.
     #[inline]
     pub(crate) fn open(&mut self, kind: T) -> Parse<Span> {

@@ -74,7 +74,7 @@ impl Sema<'_, '_> {
         }
         let target = self.modifiable(target, at);
         let ty = self.ty(target);
-        let value = self.convert(value, ty, Purpose::Assign);
+        let value = self.convert(value, ty, Purpose::Assign(target));
         if self.is_error(value) { value } else { self.prvalue(ExprKind::Assign { target, value }, ty, span) }
     }
 

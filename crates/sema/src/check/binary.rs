@@ -276,13 +276,18 @@ impl Sema<'_, '_> {
     }
 
     /// The address space of one of two pointers that holds the other's.
-    pub(super) fn common_space(&mut self, a: QualType, b: QualType, at: Span) -> Option<oxcl_base::AddressSpace> {
+    pub(super) fn common_space(&mut self, left: ExprId, right: ExprId, at: Span) -> Option<oxcl_base::AddressSpace> {
+        let (a, b) = (self.ty(left), self.ty(right));
         let (a_space, b_space) = (self.unit.types.pointee_space(a), self.unit.types.pointee_space(b));
         if contains(a_space, b_space) {
             return Some(a_space.unwrap_or(oxcl_base::AddressSpace::Generic));
         }
         if !contains(b_space, a_space) {
-            error!(self, at, "{} and {} point into address spaces that do not overlap", a, b);
+            let origins = [self.origin(left).zip(a_space), self.origin(right).zip(b_space)];
+            let diagnostic = error!(self, at, "{} and {} point into address spaces that do not overlap", a, b);
+            for (origin, space) in origins.into_iter().flatten() {
+                diagnostic.note(origin, format!("{space} comes from this declaration"));
+            }
             return None;
         }
         b_space
@@ -291,7 +296,7 @@ impl Sema<'_, '_> {
     /// Converts two pointers to the type of the one whose address space holds the other's.
     fn unify_pointers(&mut self, left: ExprId, right: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
         let (a, b) = (self.ty(left), self.ty(right));
-        let space = self.common_space(a, b, at)?;
+        let space = self.common_space(left, right, at)?;
         let ty = if self.unit.types.pointee_space(b) == Some(space) { b } else { a };
         Some((self.as_pointer(left, ty), self.as_pointer(right, ty)))
     }

@@ -78,7 +78,7 @@ impl Sema<'_, '_> {
         {
             let action = text!(self, "casting {} to {}", operand, to);
             self.unit[operand].span = span;
-            return self.refuse_space_change(operand, &action, (a, b), false, Span::NONE);
+            return self.refuse_space_change(operand, &action, (a, b), false, None);
         }
         if self.is_null_pointer(operand) {
             return self.prvalue(ExprKind::Zero, to, span);

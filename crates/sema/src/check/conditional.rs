@@ -123,7 +123,7 @@ impl Sema<'_, '_> {
         b: QualType,
         at: Span,
     ) -> Option<(ExprId, ExprId)> {
-        let space = self.common_space(self.ty(then), self.ty(otherwise), at)?;
+        let space = self.common_space(then, otherwise, at)?;
         let pointee = match self.relate_pointees(a, b) {
             Pointees::Compatible => a,
             Pointees::Void => QualType::VOID,

@@ -14,7 +14,8 @@ use crate::{
 /// Why a value is converted, for the message if it cannot be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    Assign,
+    /// With the target.
+    Assign(ExprId),
     Initialize,
     /// With the parameter's place.
     Pass(Span),
@@ -231,7 +232,9 @@ impl Sema<'_, '_> {
             (_, Pointer(_) | Opaque(self::Opaque::Queue)) if self.is_null_pointer(id) => {
                 self.prvalue(ExprKind::Zero, to, span)
             }
-            (_, Opaque(self::Opaque::Event)) if purpose != Purpose::Assign && self.try_integer(id) == Some(0) => {
+            (_, Opaque(self::Opaque::Event))
+                if !matches!(purpose, Purpose::Assign(_)) && self.try_integer(id) == Some(0) =>
+            {
                 self.prvalue(ExprKind::Zero, to, span)
             }
             (Pointer(from), Pointer(pointee)) => self.convert_pointer(id, from, pointee, to, purpose),
@@ -254,7 +257,7 @@ impl Sema<'_, '_> {
 
     fn describe_conversion(&self, id: ExprId, to: QualType, purpose: Purpose) -> String {
         match purpose {
-            Purpose::Assign => text!(self, "assigning {} to {}", id, to),
+            Purpose::Assign(_) => text!(self, "assigning {} to {}", id, to),
             Purpose::Initialize => text!(self, "initializing {} with {}", to, id),
             Purpose::Pass(_) => text!(self, "passing {} to a parameter of type {}", id, to),
             Purpose::Return => text!(self, "returning {} from a function whose result is {}", id, to),
@@ -298,14 +301,13 @@ impl Sema<'_, '_> {
         };
         if let Some(spaces) = spaces {
             let action = self.describe_conversion(id, to, purpose);
-            let parameter = if let Purpose::Pass(parameter) = purpose { parameter } else { Span::NONE };
-            return self.refuse_space_change(
-                id,
-                &action,
-                spaces,
-                spaces.0 != from.space().unwrap_or(spaces.0),
-                parameter,
-            );
+            let target = match purpose {
+                Purpose::Pass(parameter) => Some((parameter, "parameter")),
+                Purpose::Return => self.bodies.last().map(|body| (self.unit[body.function].span, "function's result")),
+                Purpose::Assign(target) => self.origin(target).map(|origin| (origin, "declaration")),
+                Purpose::Initialize => None,
+            };
+            return self.refuse_space_change(id, &action, spaces, contains(pointee.space(), from.space()), target);
         }
         let problem = match relation {
             Pointees::Unrelated => {
@@ -332,7 +334,7 @@ impl Sema<'_, '_> {
         action: &str,
         (from, to): (AddressSpace, AddressSpace),
         is_nested: bool,
-        parameter: Span,
+        target: Option<(Span, &str)>,
     ) -> ExprId {
         let (span, origin) = (self.span_of(id), self.origin(id));
         let default = self.features.default_pointee_space();
@@ -341,8 +343,8 @@ impl Sema<'_, '_> {
         if let Some(origin) = origin {
             diagnostic.note(origin, format!("{from} comes from this declaration"));
         }
-        if !parameter.is_none() {
-            diagnostic.note(parameter, format!("{to} comes from this parameter"));
+        if let Some((span, what)) = target.filter(|(span, _)| !span.is_none()) {
+            diagnostic.note(span, format!("{to} comes from this {what}"));
         }
         diagnostic.help(match (from, to) {
             (_, to) if to == default => {
@@ -359,7 +361,7 @@ impl Sema<'_, '_> {
     }
 
     /// The declaration that gave a pointer its type.
-    fn origin(&self, mut id: ExprId) -> Option<Span> {
+    pub(super) fn origin(&self, mut id: ExprId) -> Option<Span> {
         loop {
             id = match self.unit[id].kind {
                 ExprKind::Var(var) => return Some(self.unit[var].span),

@@ -94,7 +94,7 @@ impl Sema<'_, '_> {
 
     #[cold]
     pub(crate) fn undeclared(&mut self, name: Name, span: Span, is_called: bool) -> ExprId {
-        if !self.explain_unavailable(name, span) {
+        if !self.scopes.lost.contains(&name) && !self.explain_unavailable(name, span) {
             let near = self.near_name(name, false);
             let what = if is_called { "call to undeclared function" } else { "use of undeclared identifier" };
             suggest(error!(self, span, "{what} {}", name), span, near);

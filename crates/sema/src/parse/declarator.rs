@@ -52,7 +52,8 @@ impl Sema<'_, '_> {
         let ty = specifiers.ty;
         let mut declarator = Declarator { name: Name::EMPTY, span, ty, params, array_qualifiers, symbol, attributes };
         let mut layers = Layers::new();
-        self.layers(&mut declarator, &mut layers, naming)?;
+        self.layers(&mut declarator, &mut layers, naming)
+            .inspect_err(|_| _ = self.scopes.lost.insert(declarator.name))?;
         if self.at(T::Ident) {
             self.declarator_suffix(&mut declarator)?;
         }

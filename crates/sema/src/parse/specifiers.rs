@@ -136,7 +136,13 @@ impl Sema<'_, '_> {
                             self.index_symbol(name, span, Symbol::Type(ty), Usage::Reference);
                             ty
                         }
-                        _ if self.at_unknown_type(place) => self.unknown_type(name, span),
+                        _ if self.at_unknown_type(place) => {
+                            // In `(const x, ...)` it is the type that is missing.
+                            if matches!(self.peek(1).kind, T::Comma | T::RParen) {
+                                self.scopes.lost.insert(name);
+                            }
+                            self.unknown_type(name, span)
+                        }
                         _ => break,
                     });
                     words.span = self.bump();
@@ -379,7 +385,10 @@ impl Sema<'_, '_> {
         if next_declaration && place != Place::TypeName {
             let after = self.previous().after();
             error!(self, after, "expected ';' after this definition").fix(after, ";");
-            return Err(SyntaxError);
+            if place == Place::Parameter {
+                return Err(SyntaxError);
+            }
+            self.assume_semicolon();
         }
         Ok(())
     }

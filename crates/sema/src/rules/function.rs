@@ -67,7 +67,7 @@ impl Sema<'_, '_> {
         let reason = match types.kind(ty) {
             TypeKind::Pointer(pointee) => match (pointee.space(), types.kind(pointee)) {
                 (None | Some(AddressSpace::Private | AddressSpace::Generic), _) => {
-                    "it must point to global, constant or local memory"
+                    "a pointer from the host is to global, constant or local memory"
                 }
                 (_, TypeKind::Pointer(_)) if is_old => "a pointer to a pointer needs OpenCL C 2.0",
                 (_, TypeKind::Pointer(_)) => return self.kernel_parameter_problem(pointee, seen),

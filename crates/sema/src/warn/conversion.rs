@@ -78,7 +78,7 @@ impl Sema<'_, '_> {
             },
             _ => whole,
         };
-        if found.width() > whole.width() || (found.may_be_negative && !whole.may_be_negative) { whole } else { found }
+        if found.width() > whole.width() { whole } else { found }
     }
 
     /// Before a value of an arithmetic type is converted as if by assignment.
@@ -126,7 +126,7 @@ impl Sema<'_, '_> {
         }
         let range = self.range(expr, 0);
         if range.width() > to.bits() {
-            let is_halved = (range.width(), to.bits()) == (64, 32);
+            let is_halved = (from.bits(), to.bits()) == (64, 32);
             return Some((
                 if is_halved { Warning::Shorten64To32 } else { Warning::ImplicitIntConversion },
                 "loses bits",
@@ -134,7 +134,7 @@ impl Sema<'_, '_> {
         }
         let changes_sign = match to.is_signed_integer() {
             true => !from.is_signed_integer() && range.bits == to.bits(),
-            false => range.may_be_negative,
+            false => from.is_signed_integer() && range.may_be_negative,
         };
         changes_sign.then_some((Warning::SignConversion, "can change the sign"))
     }
@@ -152,7 +152,10 @@ impl Sema<'_, '_> {
         else {
             return;
         };
-        let (a, b) = (self.range(left, 0), self.range(right, 0));
+        let [a, b] = [left, right].map(|operand| match self.unit.types.scalar(self.ty(operand)) {
+            Some(scalar) if !scalar.is_signed_integer() => Range { may_be_negative: false, ..self.range(operand, 0) },
+            _ => self.range(operand, 0),
+        });
         let unsigned = if a.may_be_negative { b } else { a };
         // A negative number becomes a large one, which no narrow value can equal.
         if a.may_be_negative != b.may_be_negative && unsigned.bits == common.bits() {
