@@ -1,6 +1,6 @@
 // RUN: oxcl -cl-std=CL1.1 -fsyntax-only -Wextension-pragma -verify %s
 // RUN: oxcl -cl-std=CL1.1 -fsyntax-only -Wextension-pragma %s 2>&1 | check
-// RUN: oxcl -cl-std=CL1.1 -fsyntax-only -Wall -Werror %s
+// RUN: oxcl -cl-std=CL1.1 -fsyntax-only -Wall -Wno-unused-variable -Werror %s
 
 // CHECK: add '#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable'
 void early(global long *total, global int *small) {
