@@ -17,6 +17,8 @@ pub struct Outcome {
     pub output: Option<Vec<u8>>,
     /// What `--resource-usage` asks for.
     pub report: Option<String>,
+    /// What [`Action::Module`] gives, unless there was an error.
+    pub module: Option<oxcl_ir::Module>,
     /// The other files that were read, each with whether it is a system header.
     pub dependencies: Vec<(PathBuf, bool)>,
 }
@@ -34,19 +36,33 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     session.diagnostics.error_limit = if settings.verify.prefixes.is_empty() { settings.error_limit } else { 0 };
     let faults: Vec<_> = Settings::faults(&session.options).collect();
     if !faults.is_empty() {
-        return Outcome { session, diagnostics: faults, output: None, report: None, dependencies: Vec::new() };
+        return Outcome {
+            session,
+            diagnostics: faults,
+            output: None,
+            report: None,
+            module: None,
+            dependencies: Vec::new(),
+        };
     }
 
     let table = match builtins::load(settings, files, &mut session) {
         Ok(table) => table,
         Err(diagnostics) => {
-            return Outcome { session, diagnostics, output: None, report: None, dependencies: Vec::new() };
+            return Outcome {
+                session,
+                diagnostics,
+                output: None,
+                report: None,
+                module: None,
+                dependencies: Vec::new(),
+            };
         }
     };
     let library = Library::new(&table, &session.options);
     let mut preprocessor = Preprocessor::new(&mut session, &settings.preprocessor, files, &library, path.into(), text);
-    let mut report = None;
-    let output = run_stages(settings, &mut session, &mut preprocessor, &library, &mut report)
+    let (mut report, mut module) = (None, None);
+    let output = run_stages(settings, &mut session, &mut preprocessor, &library, &mut report, &mut module)
         .filter(|_| !session.diagnostics.has_errors());
 
     let diagnostics = if settings.verify.prefixes.is_empty() {
@@ -56,8 +72,9 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     };
     let headers = preprocessor.dependencies().map(|(path, is_system)| (path.to_owned(), is_system));
     let dependencies = headers.chain(settings.builtin_files.iter().map(|path| (path.clone(), false))).collect();
-    let mut outcome = Outcome { session, diagnostics, output: None, report, dependencies };
+    let mut outcome = Outcome { session, diagnostics, output: None, report, module: None, dependencies };
     outcome.output = output.filter(|_| !outcome.has_failed());
+    outcome.module = module.filter(|_| !outcome.has_failed());
     outcome
 }
 
@@ -67,6 +84,7 @@ fn run_stages(
     preprocessor: &mut Preprocessor<'_>,
     library: &Library<'_>,
     report: &mut Option<String>,
+    kept_module: &mut Option<oxcl_ir::Module>,
 ) -> Option<Vec<u8>> {
     match settings.action {
         Action::ListDependencies => {
@@ -98,6 +116,10 @@ fn run_stages(
     }
     if session.options.opt_level > 0 {
         oxcl_ir::optimize(&mut module);
+    }
+    if settings.action == Action::Module {
+        *kept_module = Some(module);
+        return None;
     }
     if settings.action == Action::DumpIr {
         return Some(oxcl_ir::print(&module).into_bytes());

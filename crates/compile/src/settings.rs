@@ -17,6 +17,8 @@ pub enum Action {
     Check,
     /// `-emit-ir`: oxcl's own IR, as text.
     DumpIr,
+    /// For the driver, which takes the IR itself.
+    Module,
     /// `-S`.
     Assembly,
     /// `-c`.
