@@ -2,6 +2,7 @@
 
 mod builtins;
 mod console;
+mod driver;
 mod job;
 mod output;
 
@@ -33,6 +34,9 @@ fn run(arguments: Vec<OsString>) -> Result<bool> {
     }
     if arguments.first().is_some_and(|first| first == "builtins") {
         return builtins::run(arguments[1..].to_vec());
+    }
+    if let Some(outcome) = driver::run(&arguments) {
+        return outcome;
     }
     let mut settings = flags::parse(arguments, &DiskFiles)?;
     if let Some(request) = settings.request {

@@ -1,0 +1,91 @@
+//! The commands that concern the OpenCL driver: `run`, `exec` and `icd`.
+//!
+//! The driver is a shared library beside the executable, and only `run` loads it. So compiling pays
+//! nothing for it, and the executable builds without it.
+
+use std::{
+    env::{self, consts},
+    ffi::{CString, OsString, c_char, c_int, c_uint},
+    fs,
+    os::unix::{ffi::OsStrExt, process::CommandExt},
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use oxcl_compile::flags::{Result, error};
+
+use crate::output;
+
+/// `None` unless `arguments` start with one of these commands. Otherwise, whether it succeeded.
+pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {
+    let (command, rest) = arguments.split_first()?;
+    Some(match command.to_str()? {
+        "run" => hand_over(arguments),
+        "exec" => exec(rest),
+        "icd" => register(rest),
+        _ => return None,
+    })
+}
+
+fn library() -> Result<PathBuf> {
+    let name = format!("{}oxcl_icd{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    let executable = env::current_exe().map_err(|cause| error(format!("cannot find this executable: {cause}")))?;
+    let folder = executable.parent().unwrap_or(Path::new("."));
+    [folder.to_owned(), folder.join("../lib/oxcl")].iter().find_map(|it| it.join(&name).canonicalize().ok()).ok_or_else(
+        || {
+            let mut error = error(format!(
+                "cannot find the driver, {name}, in '{}' or in '../lib/oxcl' from there",
+                folder.display()
+            ));
+            error.help("'cargo build --release' puts it in target/release; keep it with the executable");
+            error
+        },
+    )
+}
+
+/// Has the driver carry out the command.
+#[allow(unsafe_code)]
+fn hand_over(arguments: &[OsString]) -> Result<bool> {
+    type Entry = unsafe extern "C" fn(c_uint, *const *const c_char) -> c_int;
+    let words = [env!("CARGO_PKG_VERSION").as_bytes()].into_iter().chain(arguments.iter().map(|it| it.as_bytes()));
+    let words: Vec<_> = words.map(|word| CString::new(word).expect("arguments come from C strings")).collect();
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    // SAFETY: the library is oxcl's own, and every version of it has this entry.
+    let status = unsafe {
+        libloading::Library::new(library()?).and_then(|driver| {
+            Ok(driver.get::<Entry>(b"oxcl_driver_command")?(pointers.len() as c_uint, pointers.as_ptr()))
+        })
+    };
+    status.map(|status| status == 0).map_err(|cause| error(format!("cannot load the driver: {cause}")))
+}
+
+/// Prints `usage` if that is what `arguments` ask for.
+fn help(arguments: &[OsString], usage: &str) -> Option<Result<bool>> {
+    let is_wanted = arguments.first().is_some_and(|first| first == "--help" || first == "-h");
+    is_wanted.then(|| output::write(Path::new("-"), usage.as_bytes()).map(|()| true))
+}
+
+/// Becomes the command, which then sees no other driver.
+fn exec(arguments: &[OsString]) -> Result<bool> {
+    const USAGE: &str = "Usage: oxcl exec -- COMMAND [ARGUMENT]...\n\nRuns an OpenCL program on oxcl's driver.\n";
+    help(arguments, USAGE).unwrap_or_else(|| {
+        let command = arguments.strip_prefix(&["--".into()]).unwrap_or(arguments);
+        let (program, rest) = command.split_first().ok_or_else(|| error("no command after 'oxcl exec --'"))?;
+        // ocl-icd takes a library's path in the first. Khronos's loader finds no folder there, and reads the second.
+        let library = library()?;
+        let variables = ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"].map(|name| (name, &library));
+        let cause = Command::new(program).args(rest).envs(variables).exec();
+        Err(error(format!("cannot run '{}': {cause}", program.display())))
+    })
+}
+
+fn register(arguments: &[OsString]) -> Result<bool> {
+    const USAGE: &str = "Usage: oxcl icd DIR\n\nWrites DIR/oxcl.icd, through which the ICD loader finds oxcl's driver.\n\
+        The loader reads /etc/OpenCL/vendors, or the folder that OCL_ICD_VENDORS names.\n";
+    help(arguments, USAGE).unwrap_or_else(|| {
+        let [folder] = arguments else { return Err(error("'oxcl icd' takes one folder, such as /etc/OpenCL/vendors")) };
+        let line = [library()?.as_os_str().as_bytes(), b"\n"].concat();
+        fs::create_dir_all(folder).map_err(|cause| error(format!("cannot make '{}': {cause}", folder.display())))?;
+        output::write(&Path::new(folder).join("oxcl.icd"), &line).map(|()| true)
+    })
+}
