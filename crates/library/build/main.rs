@@ -1,0 +1,75 @@
+//! Compiles the OpenCL C in `cl` to the archive of routines that `src/code.rs` describes.
+
+#[path = "../src/code.rs"]
+mod code;
+mod encode;
+
+use std::{collections::BTreeMap, env, error::Error, fs, path::Path};
+
+use oxcl_base::{DiskFiles, Language, Options, Session, Target, Version};
+use oxcl_ir::{FuncId, Linkage, Module, opt};
+use oxcl_preprocess::{Config, MacroOption, Preprocessor};
+use oxcl_sema::Library;
+
+/// Each file, with the values of `BITS` for which it is compiled.
+const UNITS: [(&str, &[u32]); 6] = [
+    ("cl/math.cl", &[32, 64]),
+    ("cl/half.cl", &[16]),
+    ("cl/integer.cl", &[8, 16, 32, 64]),
+    ("cl/convert.cl", &[64]),
+    ("cl/image.cl", &[32]),
+    ("cl/copy.cl", &[64]),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=cl");
+    let mut routines = BTreeMap::new();
+    for (path, widths) in UNITS {
+        for &bits in widths {
+            let mut module = compile(Path::new(path), bits)?;
+            flatten(&mut module);
+            for function in module.functions.iter().filter(|function| function.linkage == Linkage::Exported) {
+                let bytes = encode::routine(&module, function).map_err(|why| format!("{}: {why}", function.name))?;
+                routines.insert(function.name.clone(), bytes);
+            }
+        }
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("routines"), encode::archive(routines.into_values().collect()))?;
+    Ok(())
+}
+
+fn compile(path: &Path, bits: u32) -> Result<Module, Box<dyn Error>> {
+    let mut options = Options::new(Language { version: Version::V2_0, cxx: false }, Target::default());
+    options.fp_contract = false;
+    options.math.single_precision_constant = bits == 32;
+    let mut session = Session::new(options);
+    let config = Config { macros: vec![MacroOption::Define(format!("BITS={bits}"))], ..Config::default() };
+    let library = Library::new(&oxcl_builtins::STANDARD, &session.options);
+    let mut preprocessor = Preprocessor::new(&mut session, &config, &DiskFiles, &library, path.into(), fs::read(path)?);
+    let unit = oxcl_sema::check(&mut session, &mut preprocessor, &library, true);
+    let module = (!session.diagnostics.has_errors()).then(|| oxcl_lower::lower(&mut session, &unit, library.table()));
+    for diagnostic in session.diagnostics.reported() {
+        let place = session.sources.position(diagnostic.span.start).map(|at| format!("{}:{}", at.name, at.line));
+        println!("cargo::warning={}: {}", place.unwrap_or_default(), diagnostic.message);
+    }
+    let failure = || format!("{} does not compile for {bits} bits", path.display()).into();
+    module.filter(|_| !session.diagnostics.has_errors()).ok_or_else(failure)
+}
+
+/// Inlines the static functions, and does now what each user of a routine would have to do again.
+fn flatten(module: &mut Module) {
+    oxcl_ir::optimize(module);
+    for function in (0..module.functions.len()).map(FuncId::new) {
+        if module.functions[function].linkage != Linkage::Exported {
+            continue;
+        }
+        let mut body = module.functions[function].body.take().expect("an export has a body");
+        opt::inline_calls(module, &mut body, |module, callee| module.functions[callee].linkage == Linkage::Internal);
+        for pass in [opt::split_slots, opt::number_values] {
+            opt::clean_up(module, &mut body);
+            pass(module, &mut body);
+        }
+        opt::clean_up(module, &mut body);
+        module.functions[function].body = Some(body);
+    }
+}
