@@ -3,13 +3,12 @@
 #[path = "../src/code.rs"]
 mod code;
 mod encode;
+mod front;
 
 use std::{collections::BTreeMap, env, error::Error, fs, path::Path};
 
-use oxcl_base::{DiskFiles, Language, Options, Session, Target, Version};
+use oxcl_base::{Language, Options, Target, Version};
 use oxcl_ir::{FuncId, Linkage, Module, opt};
-use oxcl_preprocess::{Config, MacroOption, Preprocessor};
-use oxcl_sema::Library;
 
 /// Each file, with the values of `BITS` for which it is compiled.
 const UNITS: [(&str, &[u32]); 6] = [
@@ -26,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut routines = BTreeMap::new();
     for (path, widths) in UNITS {
         for &bits in widths {
-            let mut module = compile(Path::new(path), bits)?;
+            let mut module = compile(path, bits)?;
             flatten(&mut module);
             for function in module.functions.iter().filter(|function| function.linkage == Linkage::Exported) {
                 let bytes = encode::routine(&module, function).map_err(|why| format!("{}: {why}", function.name))?;
@@ -38,27 +37,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn compile(path: &Path, bits: u32) -> Result<Module, Box<dyn Error>> {
+fn compile(path: &str, bits: u32) -> Result<Module, Box<dyn Error>> {
     let mut options = Options::new(Language { version: Version::V2_0, cxx: false }, Target::default());
     options.fp_contract = false;
     options.math.single_precision_constant = bits == 32;
-    let mut session = Session::new(options);
-    let config = Config { macros: vec![MacroOption::Define(format!("BITS={bits}"))], ..Config::default() };
-    let library = Library::new(&oxcl_builtins::STANDARD, &session.options);
-    let mut preprocessor = Preprocessor::new(&mut session, &config, &DiskFiles, &library, path.into(), fs::read(path)?);
-    let unit = oxcl_sema::check(&mut session, &mut preprocessor, &library, true);
-    let module = (!session.diagnostics.has_errors()).then(|| oxcl_lower::lower(&mut session, &unit, library.table()));
-    for diagnostic in session.diagnostics.reported() {
-        let place = session.sources.position(diagnostic.span.start).map(|at| format!("{}:{}", at.name, at.line));
-        println!("cargo::warning={}: {}", place.unwrap_or_default(), diagnostic.message);
-    }
-    let failure = || format!("{} does not compile for {bits} bits", path.display()).into();
-    module.filter(|_| !session.diagnostics.has_errors()).ok_or_else(failure)
+    Ok(front::compile(Path::new(path), fs::read(path)?, options, &format!("BITS={bits}"))?)
 }
 
 /// Inlines the static functions, and does now what each user of a routine would have to do again.
 fn flatten(module: &mut Module) {
-    oxcl_ir::optimize(module);
     for function in (0..module.functions.len()).map(FuncId::new) {
         if module.functions[function].linkage != Linkage::Exported {
             continue;

@@ -1,0 +1,62 @@
+//! What the expansion leaves, and what it refuses.
+
+use oxcl_ir::{Effect, Intrinsic, Module, Op, Type};
+
+use crate::harness::*;
+
+fn live_ops(module: &Module) -> Vec<(Op, Type)> {
+    let mut ops = Vec::new();
+    for body in module.functions.iter().flat_map(|function| &function.body) {
+        for &inst in body.reverse_postorder().iter().flat_map(|&block| &body.blocks[block].insts) {
+            let mut first = None;
+            body.for_each_operand(inst, |value| _ = first.get_or_insert(value));
+            let ty = first.map_or(Type::VOID, |value| body.type_of(&module.constants, value));
+            ops.push((body.insts[inst].op, module.types.scalar(ty)));
+        }
+    }
+    ops
+}
+
+#[test]
+fn only_primitives_are_left() {
+    let expression = "pow(sin(x), tgamma(y)) + mix(x, y, z) * smoothstep(x, y, z) / normalize(cross(x, y)) - distance(x, z)
+        + convert_$T#_rtn(convert_long#_sat_rte(mad(degrees(x), radians(y), dot(x, z))))";
+    for ty in FLOATS {
+        for (op, scalar) in live_ops(&expanded(&mapping(expression, &[ty; 3], ty, 3))) {
+            match op {
+                Op::Intrinsic { op: Intrinsic::GlobalId, .. } => {}
+                Op::Intrinsic { op, .. } => assert!(op.effect() == Effect::Pure && oxcl_library::is_primitive(op, scalar)),
+                Op::Convert { saturate, rounding, .. } => assert!(!saturate && rounding.is_none()),
+                Op::Unary { .. } | Op::Binary { .. } | Op::MulAdd { .. } | Op::Compare { .. } => assert_ne!(scalar, Type::F16),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn every_image_access_expands() {
+    let shapes = [("1d", ""), ("1d_array", "2"), ("2d", "2"), ("2d_array", "4"), ("3d", "4")];
+    for (shape, n) in shapes {
+        let mut statements = String::new();
+        for suffix in ["f", "h", "i", "ui"] {
+            for operands in [format!("(int{n})1"), format!("s, (int{n})1"), format!("s, (float{n})1")] {
+                statements += &format!("write_image{suffix}(to, (int{n})get_image_width(to), read_image{suffix}(from, {operands}));");
+            }
+        }
+        let params = format!("read_only image{shape}_t from, write_only image{shape}_t to, sampler_t s");
+        for (op, _) in live_ops(&expanded(&compile(&format!("kernel void k({params}) {{ {statements} }}")))) {
+            let is_access = |op: Intrinsic| op.name().contains("_image_") || op == Intrinsic::ImageWidth;
+            assert!(!matches!(op, Op::Intrinsic { op, .. } if is_access(op)));
+        }
+    }
+}
+
+#[test]
+fn mipmaps_are_refused() {
+    let mut module = compile(
+        "kernel void k(image2d_t image, sampler_t s, global float4 *out) { *out = read_imagef(image, s, (float2)0, 1.0f); }",
+    );
+    let refusal = oxcl_library::expand(&mut module).unwrap_err();
+    assert_eq!(refusal.to_string(), "the CPU device lacks mipmapped and multisampled images");
+}
