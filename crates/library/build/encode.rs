@@ -134,7 +134,8 @@ impl Encoder<'_> {
         let (body, data) = (self.body, self.body.insts[id]);
         let (tag, fields): (usize, &[usize]) = match data.op {
             Op::Phi { incoming } => {
-                let live: Vec<_> = body.incoming[incoming].iter().filter(|it| self.blocks.contains(&it.block)).collect();
+                let live: Vec<_> =
+                    body.incoming[incoming].iter().filter(|it| self.blocks.contains(&it.block)).collect();
                 self.numbers(&[inst::PHI]);
                 self.ty(data.ty)?;
                 self.numbers(&[live.len()]);
@@ -188,7 +189,9 @@ impl Encoder<'_> {
         end.operand().into_iter().try_for_each(|value| self.value(value))?;
         match end {
             Terminator::Jump(to) => self.block(to),
-            Terminator::Branch { if_true, if_false, .. } => [if_true, if_false].into_iter().for_each(|to| self.block(to)),
+            Terminator::Branch { if_true, if_false, .. } => {
+                [if_true, if_false].into_iter().for_each(|to| self.block(to))
+            }
             Terminator::Switch { default, cases, .. } => {
                 self.block(default);
                 self.numbers(&[cases.len()]);

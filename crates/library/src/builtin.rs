@@ -33,7 +33,7 @@ fn equivalent(op: Intrinsic) -> Intrinsic {
         HalfLog10 | NativeLog10 => Log10,
         HalfSqrt | NativeSqrt => Sqrt,
         HalfRsqrt | NativeRsqrt => Rsqrt,
-        HalfPowr => NativePowr,
+        HalfPowr => Powr,
         HalfDivide => NativeDivide,
         HalfRecip => NativeRecip,
         SMul24 => UMul24,
@@ -121,12 +121,14 @@ impl Expander<'_, '_> {
     fn takes(&mut self, routine: Routine, lanes: u8, args: &[Value], ty: Type) -> bool {
         let (mut signature, types) = (routine.rest, &mut self.b.module.types);
         let (result, params) = (signature.ty(types, lanes), signature.types(types, lanes));
-        let fits = |(&param, &arg): (&Type, &Value)| [param, self.b.module.types.scalar(param)].contains(&self.b.type_of(arg));
+        let fits =
+            |(&param, &arg): (&Type, &Value)| [param, self.b.module.types.scalar(param)].contains(&self.b.type_of(arg));
         result == ty && params.len() == args.len() && params.iter().zip(args).all(fits)
     }
 
     fn is_two(&mut self, value: Value) -> bool {
-        let two = if self.scalar_of(value).is_float() { self.float_like(value, 2.0) } else { self.constant_like(value, 2) };
+        let two =
+            if self.scalar_of(value).is_float() { self.float_like(value, 2.0) } else { self.constant_like(value, 2) };
         value == two
     }
 
@@ -134,7 +136,8 @@ impl Expander<'_, '_> {
     fn with_second_result(&mut self, routine: Routine, lanes: u8, args: &[Value], ty: Type) -> Value {
         let (&pointer, inputs) = args.split_last().expect("the last operand is the pointer");
         let (second, space) = self.b.pointee(pointer);
-        let place = if space == AddressSpace::Private && pointer.as_slot().is_some() { pointer } else { self.slot(second) };
+        let place =
+            if space == AddressSpace::Private && pointer.as_slot().is_some() { pointer } else { self.slot(second) };
         let args: Values = inputs.iter().copied().chain([place]).collect();
         if !self.takes(routine, lanes, &args, ty) {
             return self.refuse(format!("'{}' for these types", routine.name.escape_ascii()), ty);

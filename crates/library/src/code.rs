@@ -25,6 +25,7 @@ macro_rules! tags {
 
 tags! {
     /// A `LANEWISE` routine is one block of scalar code, which serves vectors as it is. A `STRAIGHT` one is one block.
+    #[allow(dead_code, reason = "the decoder names only two")]
     shape: LANEWISE STRAIGHT BRANCHING
 }
 tags!(ty: SCALAR VECTOR POINTER);

@@ -148,7 +148,9 @@ impl<'d, 'e, 'm> Decoder<'d, 'e, 'm> {
             (inst::CAST, &[arg]) => Op::Cast { op: CastOp::ALL[self.bytes.number()], arg },
             (inst::OFFSET, &[base, index]) => Op::Offset { in_bounds: true, base, index },
             (inst::LOAD, &[pointer]) => Op::Load { access: self.out.b.natural_access(pointer), pointer },
-            (inst::STORE, &[pointer, value]) => Op::Store { access: self.out.b.natural_access(pointer), pointer, value },
+            (inst::STORE, &[pointer, value]) => {
+                Op::Store { access: self.out.b.natural_access(pointer), pointer, value }
+            }
             (inst::COPY, &[to, from, size]) => {
                 Op::Copy { volatile: false, to_align: Align::BYTE, from_align: Align::BYTE, to, from, size }
             }
@@ -176,7 +178,8 @@ impl<'d, 'e, 'm> Decoder<'d, 'e, 'm> {
             }
             terminator::SWITCH => {
                 let (value, default, count) = (self.value(), self.block(), self.bytes.number());
-                let cases: Vec<_> = (0..count).map(|_| Case { value: self.bytes.bits(), block: self.block() }).collect();
+                let cases: Vec<_> =
+                    (0..count).map(|_| Case { value: self.bytes.bits(), block: self.block() }).collect();
                 self.out.b.switch(value, default, &cases);
             }
             terminator::RETURN => self.out.b.ret(None),

@@ -1,8 +1,8 @@
 //! Puts routines to use: spliced in, called at a vector's width, or called for each lane.
 
 use oxcl_ir::{
-    BinaryOp, Builder, CompareOp, Flags, FuncId, Function, FunctionFlags, InstData, Intrinsic, Linkage, Op, Param, Type,
-    UnaryOp, Value,
+    BinaryOp, Builder, CompareOp, Flags, FuncId, Function, FunctionFlags, InstData, Intrinsic, Linkage, Op, Param,
+    Type, UnaryOp, Value,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -36,7 +36,9 @@ impl Expander<'_, '_> {
                 let args = Values::from_slice(&self.b.body.values[args]);
                 return self.expand_builtin(op, flags, &args, ty);
             }
-            Op::Convert { op, saturate, rounding, arg } => return self.expand_conversion(op, saturate, rounding, arg, ty),
+            Op::Convert { op, saturate, rounding, arg } => {
+                return self.expand_conversion(op, saturate, rounding, arg, ty);
+            }
             Op::Unary { op: UnaryOp::FNeg, arg, .. } if is_half(arg) => self.apply_lanewise("negate_f16", &[arg]),
             // A float has more than twice a half's digits, so rounding twice does no harm.
             Op::Binary { op, lhs, rhs, .. } if is_half(lhs) => {
@@ -84,7 +86,8 @@ impl Expander<'_, '_> {
             let (mut signature, types) = (routine.rest, &mut self.b.module.types);
             let (result, params) = (signature.ty(types, lanes), signature.types(types, lanes));
             let name = format!("oxcl.{}.{lanes}", routine.name.escape_ascii());
-            let mut function = Function::new(name, params.into_iter().map(Param::new).collect(), result, Linkage::Internal);
+            let mut function =
+                Function::new(name, params.into_iter().map(Param::new).collect(), result, Linkage::Internal);
             function.flags = routine.flags - FunctionFlags::CONVERGENT;
             let id = self.b.module.add_function(function);
             self.instances.undefined.push((id, routine, lanes));

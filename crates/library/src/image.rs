@@ -103,11 +103,13 @@ impl Descriptor {
         slice_pitch: usize,
     ) -> Option<Self> {
         let texel_size = format.texel_size()?;
-        let in_texels = |pitch: usize| i32::try_from(pitch / texel_size).ok().filter(|_| pitch.is_multiple_of(texel_size));
+        let in_texels =
+            |pitch: usize| i32::try_from(pitch / texel_size).ok().filter(|_| pitch.is_multiple_of(texel_size));
         let count = |count: usize| i32::try_from(count).ok().filter(|&count| count > 0);
         let (row_pitch, slice_pitch, layers) = (in_texels(row_pitch)?, in_texels(slice_pitch)?, count(layers)?);
         let size @ [width, height, depth] = [count(size[0])?, count(size[1])?, count(size[2])?];
-        let last_row = (depth.max(layers) - 1).checked_mul(slice_pitch)?.checked_add((height - 1).checked_mul(row_pitch)?)?;
+        let last_row =
+            (depth.max(layers) - 1).checked_mul(slice_pitch)?.checked_add((height - 1).checked_mul(row_pitch)?)?;
         last_row.checked_add(width)?;
         Some(Self { format, address: address as u64, size, layers, row_pitch, slice_pitch })
     }

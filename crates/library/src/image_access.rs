@@ -74,7 +74,9 @@ impl Expander<'_, '_> {
         let (mut operands, at) = (self.image_arguments(args[0], image), self.coordinates(at, image));
         operands.extend([sampler, at]);
         let texel = match (op, self.scalar_of(at).is_float()) {
-            (Intrinsic::ReadImageF, true) => self.apply(Routine::named(&format!("sample_{}d", axes(image))), 1, &operands),
+            (Intrinsic::ReadImageF, true) => {
+                self.apply(Routine::named(&format!("sample_{}d", axes(image))), 1, &operands)
+            }
             (_, is_float) => {
                 if is_float {
                     let last = operands.len() - 1;

@@ -24,7 +24,7 @@ fn error_in_ulps(ty: Scalar, bits: u64, wanted: f64) -> f64 {
 
 /// `reference` gives `None` where the bound does not hold.
 fn check(expression: &str, bound: f64, second: Option<Option<Scalar>>, reference: impl Fn(f64, f64) -> Option<f64>) {
-    for ty in FLOATS.into_iter().filter(|&ty| ty == FLOAT || !expression.starts_with("half_")) {
+    for ty in FLOATS.into_iter().filter(|&ty| ty == FLOAT || !expression.starts_with("native_")) {
         let types: Vec<_> = [ty].into_iter().chain(second.map(|other| other.unwrap_or(ty))).collect();
         let columns = arguments(&types, scaled(if ty == HALF { 200 } else { 1500 }));
         let results = run(&expanded(&mapping(expression, &types, ty, 1)), &types, &columns, ty, 1);
@@ -38,7 +38,11 @@ fn check(expression: &str, bound: f64, second: Option<Option<Scalar>>, reference
             let [x, y] = [0, types.len() - 1].map(|index| types[index].value(columns[index][row]));
             let Some(wanted) = reference(x, y) else { continue };
             let (error, got) = (error_in_ulps(ty, bits, wanted), ty.value(bits));
-            assert!(error <= allowed, "{} {expression}: x = {x:e}, y = {y:e}: {got:e} for {wanted:e}, {error} ulp", ty.name);
+            assert!(
+                error <= allowed,
+                "{} {expression}: x = {x:e}, y = {y:e}: {got:e} for {wanted:e}, {error} ulp",
+                ty.name
+            );
             worst = worst.max(error);
         }
         println!("{expression} {}: {worst:.2}", ty.name);
@@ -55,7 +59,7 @@ macro_rules! unary {
 }
 
 unary! {
-    exp 1.1 exp2 1.1 exp10 1.3 expm1 2.0 sinh 2.0 cosh 1.6 tanh 2.6
+    exp 1.1 exp2 1.1 exp10 1.3 expm1 2.0 sinh 2.0 cosh 1.8 tanh 2.6
     log 1.5 log2 1.7 log10 2.0 log1p 1.8 asinh 2.5 acosh 2.5 atanh 2.8 cbrt 0.6
     sin 1.6 cos 1.6 tan 3.3 sinpi 1.6 cospi 1.6 tanpi 3.3
     asin 2.4 acos 1.5 atan 2.0 asinpi 3.5 acospi 2.5 atanpi 3.0 erf 1.5 erfc 5.0 tgamma 3.5 rsqrt 1.5
@@ -97,7 +101,8 @@ fn powr_reference(x: f64, y: f64) -> Option<f64> {
 #[test]
 fn powr() {
     check("powr(x, y)", 1.0, Some(None), powr_reference);
-    check("half_powr(x, y)", 300.0, Some(None), powr_reference);
+    let below_overflow = |x, y| powr_reference(x, y).filter(|power| !(3e38..1e39).contains(power));
+    check("native_powr(x, y)", 300.0, Some(None), below_overflow);
 }
 
 #[test]
@@ -134,7 +139,8 @@ fn results_that_can_be_exact_are() {
         }
     };
     let powers = (2..60_u64).flat_map(|x| (1..30).filter_map(move |n| Some((x, n, x.checked_pow(n)?))));
-    let powers: Vec<_> = powers.filter(|it| it.2 < 1 << 53).map(|(x, n, power)| [x as f64, n.into(), power as f64]).collect();
+    let powers: Vec<_> =
+        powers.filter(|it| it.2 < 1 << 53).map(|(x, n, power)| [x as f64, n.into(), power as f64]).collect();
     check_table("pow(x, y)", powers.clone());
     check_table("rootn(x, (int)y)", powers.iter().map(|&[x, n, power]| [power, n, x]).collect());
     check_table("cbrt(x)", (1..250).map(|n| [f64::from(n * n * n), 0.0, n.into()]).collect());

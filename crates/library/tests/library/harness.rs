@@ -77,7 +77,9 @@ impl Scalar {
     pub fn specials(self) -> Vec<u64> {
         let top = 1 << (self.bits - 1);
         if self.digits == 0 {
-            return [0, 1, 2, 3, u64::MAX, u64::MAX - 1, u64::MAX - 2, top, top - 1, top + 1].map(|it| self.cut(it)).into();
+            return [0, 1, 2, 3, u64::MAX, u64::MAX - 1, u64::MAX - 2, top, top - 1, top + 1]
+                .map(|it| self.cut(it))
+                .into();
         }
         let (normal, infinite) = (1 << (self.digits - 1), self.nearest(f64::INFINITY));
         let round = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0, f64::INFINITY, f64::NAN].map(|value| self.nearest(value));
@@ -92,7 +94,9 @@ impl Scalar {
             (0, 3 | 4) => self.nearest(sign * f64::from(rng.u8(..40))),
             (0, 5) => (1_u64 << rng.u32(..self.bits) | 1 << rng.u32(..self.bits)).wrapping_mul(sign as i64 as u64),
             (0, _) => (rng.i64(..) >> rng.u32(..64)) as u64,
-            (_, 3) => self.nearest(sign * f64::from(rng.u32(..1000)) * [0.5, std::f64::consts::FRAC_PI_2][rng.usize(..2)]),
+            (_, 3) => {
+                self.nearest(sign * f64::from(rng.u32(..1000)) * [0.5, std::f64::consts::FRAC_PI_2][rng.usize(..2)])
+            }
             (_, 4) => self.nearest(sign * f64::from(rng.i32(-8..66)).exp2()),
             (_, 5) => self.nearest(sign * rng.f64() * f64::from(rng.i32(0..11)).exp2()),
             (_, _) => self.nearest(sign * rng.f64() * 2.5),
@@ -107,7 +111,8 @@ pub fn arguments(types: &[Scalar], count: usize) -> Vec<Vec<u64>> {
     let sizes: Vec<usize> = types.iter().take(2).map(|ty| ty.specials().len()).collect();
     let column = |(index, ty): (usize, &Scalar)| {
         let (specials, stride) = (ty.specials(), sizes.iter().take(index).product::<usize>());
-        let pairs = (0..sizes.iter().product()).map(|row: usize| specials[(row / stride + row * (index / 2)) % specials.len()]);
+        let pairs =
+            (0..sizes.iter().product()).map(|row: usize| specials[(row / stride + row * (index / 2)) % specials.len()]);
         pairs.chain((0..count).map(|_| ty.random(&mut rng))).collect()
     };
     types.iter().enumerate().map(column).collect()
@@ -156,7 +161,9 @@ pub fn mapping(expression: &str, types: &[Scalar], result: Scalar, lanes: usize)
 pub fn run(module: &Module, types: &[Scalar], columns: &[Vec<u64>], result: Scalar, lanes: usize) -> Vec<u64> {
     let (items, size) = (columns[0].len() / lanes, result.bits as usize / 8);
     let buffer = |(ty, column): (&Scalar, &Vec<u64>)| {
-        Argument::Buffer(column.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bits as usize / 8)).collect())
+        Argument::Buffer(
+            column.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bits as usize / 8)).collect(),
+        )
     };
     let mut arguments = vec![Argument::Buffer(vec![0; items * lanes * size])];
     arguments.extend(types.iter().zip(columns).map(buffer));

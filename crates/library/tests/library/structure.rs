@@ -19,15 +19,20 @@ fn live_ops(module: &Module) -> Vec<(Op, Type)> {
 
 #[test]
 fn only_primitives_are_left() {
-    let expression = "pow(sin(x), tgamma(y)) + mix(x, y, z) * smoothstep(x, y, z) / normalize(cross(x, y)) - distance(x, z)
+    let expression =
+        "pow(sin(x), tgamma(y)) + mix(x, y, z) * smoothstep(x, y, z) / normalize(cross(x, y)) - distance(x, z)
         + convert_$T#_rtn(convert_long#_sat_rte(mad(degrees(x), radians(y), dot(x, z))))";
     for ty in FLOATS {
         for (op, scalar) in live_ops(&expanded(&mapping(expression, &[ty; 3], ty, 3))) {
             match op {
                 Op::Intrinsic { op: Intrinsic::GlobalId, .. } => {}
-                Op::Intrinsic { op, .. } => assert!(op.effect() == Effect::Pure && oxcl_library::is_primitive(op, scalar)),
+                Op::Intrinsic { op, .. } => {
+                    assert!(op.effect() == Effect::Pure && oxcl_library::is_primitive(op, scalar))
+                }
                 Op::Convert { saturate, rounding, .. } => assert!(!saturate && rounding.is_none()),
-                Op::Unary { .. } | Op::Binary { .. } | Op::MulAdd { .. } | Op::Compare { .. } => assert_ne!(scalar, Type::F16),
+                Op::Unary { .. } | Op::Binary { .. } | Op::MulAdd { .. } | Op::Compare { .. } => {
+                    assert_ne!(scalar, Type::F16)
+                }
                 _ => {}
             }
         }
@@ -41,7 +46,9 @@ fn every_image_access_expands() {
         let mut statements = String::new();
         for suffix in ["f", "h", "i", "ui"] {
             for operands in [format!("(int{n})1"), format!("s, (int{n})1"), format!("s, (float{n})1")] {
-                statements += &format!("write_image{suffix}(to, (int{n})get_image_width(to), read_image{suffix}(from, {operands}));");
+                statements += &format!(
+                    "write_image{suffix}(to, (int{n})get_image_width(to), read_image{suffix}(from, {operands}));"
+                );
             }
         }
         let params = format!("read_only image{shape}_t from, write_only image{shape}_t to, sampler_t s");
