@@ -43,7 +43,7 @@ impl Program {
         let variable_bytes = variables.map(|global| module.types.size(global.ty)).fold(0, u64::saturating_add);
         // A call is made for one lane at a time, which only the library's rare paths can afford.
         module.functions.iter_mut().for_each(|function| function.flags.remove(FunctionFlags::NO_INLINE));
-        // LIBRARY
+        oxcl_library::expand(&mut module).map_err(|why| unplaced(why.to_string()))?;
 
         let reach = Reach::new(&module);
         let traits = traits::survey(&module, &reach)?;

@@ -8,7 +8,7 @@ mod front;
 use std::{collections::BTreeMap, env, error::Error, fs, path::Path};
 
 use oxcl_base::{Language, Options, Target, Version};
-use oxcl_ir::{FuncId, Linkage, Module, opt};
+use oxcl_ir::{Body, FuncId, Linkage, Module, opt};
 
 /// Each file, with the values of `BITS` for which it is compiled.
 const UNITS: [(&str, &[u32]); 6] = [
@@ -19,6 +19,9 @@ const UNITS: [(&str, &[u32]); 6] = [
     ("cl/image.cl", &[32]),
     ("cl/copy.cl", &[64]),
 ];
+
+/// A conditional with arms up to this long becomes a select. A longer one was written to be skipped.
+const LONGEST_ARM: usize = 8;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=cl");
@@ -52,7 +55,8 @@ fn flatten(module: &mut Module) {
         }
         let mut body = module.functions[function].body.take().expect("an export has a body");
         opt::inline_calls(module, &mut body, |module, callee| module.functions[callee].linkage == Linkage::Internal);
-        for pass in [opt::split_slots, opt::number_values] {
+        let flatten_branches = |module: &mut Module, body: &mut Body| opt::flatten_branches(module, body, LONGEST_ARM);
+        for pass in [opt::split_slots, flatten_branches, opt::number_values] {
             opt::clean_up(module, &mut body);
             pass(module, &mut body);
         }

@@ -67,3 +67,20 @@ fn mipmaps_are_refused() {
     let refusal = oxcl_library::expand(&mut module).unwrap_err();
     assert_eq!(refusal.to_string(), "the CPU device lacks mipmapped and multisampled images");
 }
+
+#[test]
+fn common_functions_have_no_branches() {
+    let unary = "exp exp2 exp10 expm1 log log2 log10 log1p sinh cosh tanh asinh acosh atanh asin acos atan cbrt erf erfc
+        sinpi cospi tanpi round sign logb";
+    let binary = "pow powr hypot atan2 fdim maxmag nextafter step";
+    let calls = unary.split_whitespace().map(|name| format!("{name}(x)"));
+    let calls = calls.chain(binary.split_whitespace().map(|name| format!("{name}(x, y)")));
+    let others = ["ldexp(x, ilogb(y))", "rootn(x, 3)", "pown(x, 3)", "fract(x, &second)", "frexp(x, &number)"];
+    for call in calls.chain(others.map(String::from)) {
+        for ty in [FLOAT, DOUBLE] {
+            for function in &expanded(&mapping(&call, &[ty; 2], ty, 4)).functions {
+                assert_eq!(function.body.as_ref().unwrap().reverse_postorder().len(), 1, "{call}: {}", function.name);
+            }
+        }
+    }
+}
