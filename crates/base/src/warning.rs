@@ -53,6 +53,11 @@ warnings! {
     // What LLVM says.
     Backend = "backend-plugin", On, ["pass-failed"];
 
+    // Those that clang lacks.
+    DivergentBarrier = "divergent-barrier", Off, ["opencl"];
+    DoubleLiteral = "double-literal", Off, ["opencl"];
+    Recursion = "recursion", Off, ["opencl", "all"];
+
     // Builtins and extensions.
     Assume = "assume", On, [];
     AtomicMemoryOrdering = "atomic-memory-ordering", On, [];

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use oxcl_ir::{Argument, Interpreter, Module, NdRange, UNDEFINED_BYTE};
+use oxcl_ir::{Argument, FuncId, Interpreter, Module, NdRange, UNDEFINED_BYTE, opt};
 
 use crate::script::{OXCL, Output, Test};
 
@@ -22,9 +22,25 @@ fn round_trip(module: &Module) -> Result<String, String> {
     }
 }
 
-/// `ir [-O] [FILE]`.
+fn specialize_kernels(module: &mut Module) {
+    for kernel in (0..module.functions.len()).map(FuncId::new) {
+        if module.functions[kernel].kernel.is_some() && module.functions[kernel].body.is_some() {
+            module.functions[kernel].body = Some(opt::specialize(module, kernel, opt::Level::Full));
+        }
+    }
+}
+
+fn flatten_branches(module: &mut Module) {
+    for function in (0..module.functions.len()).map(FuncId::new) {
+        let Some(mut body) = module.functions[function].body.take() else { continue };
+        opt::flatten_branches(module, &mut body, 8);
+        module.functions[function].body = Some(body);
+    }
+}
+
+/// `ir [-O | --specialize | --flatten]... [FILE]`.
 pub fn rewrite(arguments: &[String], input: &[u8]) -> Result<Output, String> {
-    let text = match arguments.iter().find(|argument| *argument != "-O") {
+    let text = match arguments.iter().find(|argument| !argument.starts_with('-')) {
         Some(file) => fs::read_to_string(file).map_err(|error| error.to_string())?,
         None => String::from_utf8_lossy(input).into_owned(),
     };
@@ -32,8 +48,13 @@ pub fn rewrite(arguments: &[String], input: &[u8]) -> Result<Output, String> {
         Ok(module) => module,
         Err(message) => return Ok(Err(message).into()),
     };
-    if arguments.iter().any(|argument| argument == "-O") {
-        oxcl_ir::optimize(&mut module);
+    for flag in arguments.iter().filter(|argument| argument.starts_with('-')) {
+        match flag.as_str() {
+            "-O" => oxcl_ir::optimize(&mut module),
+            "--specialize" => specialize_kernels(&mut module),
+            "--flatten" => flatten_branches(&mut module),
+            _ => return Err(format!("`ir` has no flag {flag}")),
+        }
     }
     Ok(Ok(round_trip(&module)?.into_bytes()).into())
 }
@@ -63,13 +84,20 @@ pub fn run(test: &Test, flags: &[String], input: &[u8]) -> Result<Output, String
         }
         load(&String::from_utf8_lossy(&compiled.stdout))?
     };
-    for stage in ["unoptimised", "optimised"] {
+    let stages = [
+        ("unoptimised", (|_| {}) as fn(&mut Module)),
+        ("optimised", oxcl_ir::optimize),
+        ("specialised", specialize_kernels),
+    ];
+    // Passes may remove what is undefined, and the fault with it.
+    let count = if launches.iter().any(|launch| launch.fault.is_some()) { 2 } else { 3 };
+    for (stage, transform) in &stages[..count] {
+        transform(&mut module);
         round_trip(&module)?;
         let mut interpreter = Interpreter::new(&module).map_err(|fault| fault.to_string())?;
         for launch in &launches {
             launch.check(&mut interpreter).map_err(|fault| format!("{}, {stage}: {fault}", launch.kernel))?;
         }
-        oxcl_ir::optimize(&mut module);
     }
     Ok(Ok(Vec::new()).into())
 }

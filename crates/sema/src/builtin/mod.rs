@@ -27,7 +27,7 @@ use crate::{Sema, check::Argument, scope::Entity};
 id!(pub(crate) struct FamilyId);
 
 pub(crate) struct Builtins<'a> {
-    library: &'a Library<'a>,
+    pub(crate) library: &'a Library<'a>,
     answers: NameMap<Answer>,
     entities: Vec<Entity>,
     families: Arena<FamilyId, Family<'a>>,

@@ -22,6 +22,7 @@ pub(crate) struct Watch {
     bodies: Vec<BodyWatch>,
     notices: FxHashMap<FunctionId, Vec<Notice>>,
     static_functions: Vec<(FunctionId, Level)>,
+    linter: oxcl_lint::Linter,
 }
 
 struct BodyWatch {
@@ -79,6 +80,10 @@ impl Sema<'_, '_> {
         if let Some(statements) = statements.filter(|_| !self.session.diagnostics.has_hard_errors()) {
             self.warn_about_unused(&watch);
             self.warn_about_flow(statements, &mut watch);
+            let (function, builtins) = (self.body().function, self.builtins.library.table());
+            let (unit, first_expr, levels) = (&self.unit, watch.start.exprs, &watch.levels);
+            let definition = oxcl_lint::Definition { unit, builtins, function, body: statements, first_expr, levels };
+            self.watch.linter.check_function(self.session, definition);
         }
     }
 }

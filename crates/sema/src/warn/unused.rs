@@ -220,6 +220,7 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn warn_about_unit(&mut self) {
+        std::mem::take(&mut self.watch.linter).finish(self.session, &self.unit);
         for (id, level) in std::mem::take(&mut self.watch.static_functions) {
             let function = &self.unit[id];
             let is_used = function.flags.intersects(FunctionFlags::REFERENCED | FunctionFlags::KEEP);

@@ -1,0 +1,58 @@
+// RUN: oxcl -cl-std=CL2.0 -emit-ir %s -o - | ir --specialize | check
+// RUN: execute -cl-std=CL2.0
+
+typedef struct { char tag; float4 v; int n[2]; } Record;
+typedef union { uint words[2]; uchar bytes[8]; ulong whole; float real; } Bits;
+typedef struct __attribute__((packed)) { uchar a; uint b; } Odd;
+
+static void bump(int *p) { ++*p; }
+
+// Copies keep a vector whole.
+// CHECK-LABEL: kernel @records
+// CHECK-NOT: {{slot|copy}}
+// CHECK: <4 x f32> = load
+// CHECK-NOT: copy
+// LAUNCH: records
+// ARG: int[24] = 1 2 3 4 5 6 7 8 9 10 11 12 -> _ _ _ _ _ _ _ _ _ _ _ _ 1 2 3 4 5 6 7 8 9 11 11 12
+kernel void records(global Record *io) {
+    Record first = io[0], second = first;
+    bump(&second.n[1]);
+    io[1] = second;
+}
+
+// CHECK-LABEL: kernel @unions
+// CHECK-NOT: slot
+// LAUNCH: unions
+// ARG: uint[4] = 0x11223344 -> 0x1122ff44 0x22 0x7f 0x7f1122ff
+kernel void unions(global uint *io) {
+    Bits bits = {{io[0]}};
+    bits.bytes[1] = 0xff;
+    bits.whole |= 0x7fUL << 32;
+    io[0] = as_uint(bits.real);
+    io[1] = bits.bytes[2];
+    io[2] = bits.words[1];
+    io[3] = ((Odd *)&bits)->b;
+}
+
+// A pointer in a struct frees its target once the struct is gone.
+// CHECK-LABEL: kernel @chained
+// CHECK-NOT: slot
+// CHECK: store(%a0, i32 8)
+kernel void chained(global int *out) {
+    int values[2] = {3, 7};
+    struct { int *p; } holder = {values};
+    bump(holder.p + 1);
+    *out = values[1];
+}
+
+// CHECK-LABEL: kernel @stays
+// CHECK: slot %s0: [40 x i32]
+// CHECK: slot %s1: [2 x i32]
+// LAUNCH: stays
+// ARG: int[] = 2 -> 39
+kernel void stays(global int *io) {
+    int indexed[40] = {10, 20, 30};
+    volatile int watched[2];
+    watched[1] = 9;
+    *io = indexed[*io] + watched[1];
+}
