@@ -96,6 +96,10 @@ impl Sources {
         self.files.iter_enumerated()
     }
 
+    pub fn expansions(&self) -> &[Expansion] {
+        &self.expansions
+    }
+
     /// The expansion that `loc` lies in.
     pub fn expansion(&self, loc: Loc) -> Option<&Expansion> {
         self.expansions[..self.expansions.partition_point(|expansion| expansion.start <= loc)].last()

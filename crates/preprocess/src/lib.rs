@@ -26,7 +26,7 @@ mod token;
 use std::{mem, path::PathBuf, sync::Arc};
 
 pub use include::is_default_header;
-pub use outline::{MacroDefinition, bare_tokens};
+pub use outline::{MacroDefinition, bare_tokens, is_predefined};
 use oxcl_base::{Diagnostic, Files, Name, Session, Span, WarningLevels};
 pub use token::{Token, TokenFlags, TokenKind};
 

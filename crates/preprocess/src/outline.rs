@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use oxcl_base::{Name, Span};
+use oxcl_base::{Name, Options, Span};
 
-use crate::{Preprocessor, TokenKind, scan::Scanner};
+use crate::{Preprocessor, TokenKind, predefined, scan::Scanner};
 
 pub struct MacroDefinition {
     pub name: Name,
@@ -35,6 +35,10 @@ impl Preprocessor<'_> {
     pub fn inactive_text(&self) -> &[Span] {
         &self.skipped
     }
+}
+
+pub fn is_predefined(options: &Options, name: &str) -> bool {
+    predefined::value(options, name.as_bytes()).is_some()
 }
 
 /// The tokens of `text` as they are written: in directives and inactive groups too, and with no macro replaced.

@@ -1,0 +1,217 @@
+//! The conversation with the editor: what each message changes, and who answers it.
+
+use std::{
+    ffi::OsString,
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+    rc::{Rc, Weak},
+};
+
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use crate::{
+    completion, diagnostics, hover, inactive, navigation, outline,
+    protocol::{Params, path_of},
+    rename, signature,
+    text::Encoding,
+    workspace::{Check, Cursor, Document, Workspace, identity},
+};
+
+const OUR_FAULT: &str = "oxcl met a bug of its own; its log has the details";
+
+struct Server<'c> {
+    connection: &'c Connection,
+    /// What the editor said it can do.
+    client: Value,
+    workspace: Workspace,
+    /// The check whose diagnostics each document shows.
+    shown: FxHashMap<PathBuf, Weak<Check>>,
+    is_shut_down: bool,
+}
+
+/// Returns whether the editor asked to shut down before it left.
+pub fn run(connection: &Connection, flags: &[OsString]) -> bool {
+    let Ok((id, mut params)) = connection.initialize_start() else { return false };
+    let client = params["capabilities"].take();
+    let takes_utf8 = client["general"]["positionEncodings"].as_array().is_some_and(|all| all.contains(&json!("utf-8")));
+    let encoding = if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 };
+    let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let mut folders: Vec<_> = folders.chain([&params["rootUri"]]).filter_map(Value::as_str).map(path_of).collect();
+    folders.dedup();
+    let workspace = Workspace::new(encoding, folders, flags);
+    let mut server = Server { connection, client, workspace, shown: FxHashMap::default(), is_shut_down: false };
+    server.send(Response::new_ok(id, introduction(encoding)));
+
+    for message in &connection.receiver {
+        match message {
+            Message::Notification(notification) if notification.method == "exit" => break,
+            Message::Notification(notification) => server.note(notification),
+            Message::Request(request) => server.reply(request),
+            Message::Response(_) => {}
+        }
+        if connection.receiver.is_empty() && !server.is_shut_down {
+            server.publish();
+        }
+    }
+    server.is_shut_down
+}
+
+fn introduction(encoding: Encoding) -> Value {
+    const INCREMENTAL: u8 = 2;
+    json!({
+        "serverInfo": { "name": "oxcl", "version": env!("CARGO_PKG_VERSION") },
+        "capabilities": {
+            "positionEncoding": if encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
+            "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
+            "completionProvider": { "triggerCharacters": [".", ">", ":"] },
+            "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
+            "hoverProvider": true,
+            "declarationProvider": true,
+            "definitionProvider": true,
+            "referencesProvider": true,
+            "documentHighlightProvider": true,
+            "documentSymbolProvider": true,
+            "codeActionProvider": true,
+            "renameProvider": { "prepareProvider": true },
+            "semanticTokensProvider": { "legend": { "tokenTypes": ["comment"], "tokenModifiers": [] }, "full": true },
+            "inactiveRegionsProvider": true,
+        },
+    })
+}
+
+impl Server<'_> {
+    /// If the editor has gone, so has its stream of messages, and the loop ends.
+    fn send(&self, message: impl Into<Message>) {
+        _ = self.connection.sender.send(message.into());
+    }
+
+    fn notify(&self, method: &str, params: Value) {
+        self.send(Notification { method: method.to_owned(), params });
+    }
+
+    /// A bug that one half-typed text brings out must not end the session.
+    fn guarded<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        panic::catch_unwind(AssertUnwindSafe(|| work(self))).ok()
+    }
+
+    fn note(&mut self, Notification { method, params }: Notification) {
+        let Ok(Params { text_document: document, content_changes, .. }) = serde_json::from_value(params) else {
+            return;
+        };
+        let (workspace, path) = (&mut self.workspace, identity(&path_of(&document.uri)));
+        match method.as_str() {
+            "textDocument/didOpen" => {
+                workspace.close(&path);
+                workspace.invalidate_all();
+                workspace.documents.push(Document {
+                    path,
+                    uri: document.uri,
+                    version: document.version,
+                    text: document.text,
+                });
+            }
+            "textDocument/didChange" => {
+                let Some(open) = workspace.documents.iter_mut().find(|open| open.path == path) else { return };
+                content_changes.into_iter().for_each(|change| workspace.encoding.apply(&mut open.text, change));
+                open.version = document.version;
+                workspace.invalidate(&path);
+            }
+            "textDocument/didClose" => {
+                workspace.close(&path);
+                self.shown.remove(&path);
+                self.notify("textDocument/publishDiagnostics", json!({ "uri": document.uri, "diagnostics": [] }));
+            }
+            "textDocument/didSave" | "workspace/didChangeWatchedFiles" | "workspace/didChangeConfiguration" => {
+                workspace.invalidate_all();
+            }
+            _ => {}
+        }
+    }
+
+    /// Sends the diagnostics that have changed, unless more messages arrive meanwhile.
+    fn publish(&mut self) {
+        let paths: Vec<_> = self.workspace.documents.iter().map(|document| document.path.clone()).collect();
+        // A document's root is known only once the others have been checked.
+        let checked: Vec<_> =
+            paths.iter().filter(|path| self.guarded(|it| it.workspace.check(path)).is_some()).collect();
+        for path in &paths {
+            if !checked.contains(&path) || self.guarded(|this| this.publish_document(path)).is_none() {
+                self.shown.remove(path);
+                self.send_diagnostics(path, vec![diagnostics::about_file(OUR_FAULT)]);
+            }
+        }
+    }
+
+    fn publish_document(&mut self, path: &Path) {
+        let check = self.workspace.check(path);
+        if self.shown.insert(path.to_owned(), Rc::downgrade(&check)).is_some_and(|it| it.ptr_eq(&Rc::downgrade(&check)))
+        {
+            return;
+        }
+        let mut list = diagnostics::list(&self.workspace, &check, path);
+        let (client, regions) = (&self.client["textDocument"], inactive::regions(&check.analysis, path));
+        if client["inactiveRegionsCapabilities"]["inactiveRegions"] == true {
+            let document = json!({ "uri": self.workspace.uri(path) });
+            self.notify("textDocument/inactiveRegions", json!({ "textDocument": document, "regions": regions }));
+        } else if client["semanticTokens"].is_null() && !client["publishDiagnostics"]["tagSupport"].is_null() {
+            list.extend(regions.into_iter().map(inactive::as_hint));
+        }
+        self.send_diagnostics(path, list);
+    }
+
+    fn send_diagnostics(&self, path: &Path, list: Vec<Value>) {
+        let Some(Document { uri, version, .. }) = self.workspace.document(path) else { return };
+        self.notify("textDocument/publishDiagnostics", json!({ "uri": uri, "version": version, "diagnostics": list }));
+    }
+
+    fn reply(&mut self, Request { id, method, params }: Request) {
+        let answer = match method.as_str() {
+            _ if self.is_shut_down => Err((ErrorCode::InvalidRequest, "the server has shut down".to_owned())),
+            "shutdown" => {
+                self.is_shut_down = true;
+                Ok(Value::Null)
+            }
+            _ => self
+                .guarded(|this| this.answer(&method, params))
+                .unwrap_or_else(|| Err((ErrorCode::InternalError, OUR_FAULT.to_owned()))),
+        };
+        self.send(match answer {
+            Ok(result) => Response::new_ok(id, result),
+            Err((code, message)) => Response::new_err(id, code as i32, message),
+        });
+    }
+
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, (ErrorCode, String)> {
+        let unknown = || (ErrorCode::MethodNotFound, format!("oxcl has no method '{method}'"));
+        let feature = method.strip_prefix("textDocument/").ok_or_else(unknown)?;
+        let params: Params = serde_json::from_value(params).map_err(|it| (ErrorCode::InvalidParams, it.to_string()))?;
+        let (workspace, path) = (&mut self.workspace, &identity(&path_of(&params.text_document.uri)));
+        if workspace.document(path).is_none() {
+            return Err((ErrorCode::InvalidParams, format!("{} is not open", params.text_document.uri)));
+        }
+        let check = &*workspace.check(path);
+        let Some(file) = check.analysis.file(path) else { return Ok(Value::Null) };
+        let cursor = Cursor { check, path, file, offset: workspace.encoding.offset(&file.text, params.position) };
+        let refuse = |reason| (ErrorCode::RequestFailed, reason);
+        let is_nested = self.client["textDocument"]["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true;
+        Ok(match feature {
+            "completion" => completion::list(workspace, cursor, !params.context["triggerCharacter"].is_null()).into(),
+            "hover" => hover::hover(cursor).into(),
+            "signatureHelp" => signature::help(cursor).into(),
+            "definition" => json!(navigation::definition(workspace, cursor)),
+            "declaration" => json!(navigation::declaration(workspace, cursor)),
+            "references" => {
+                json!(navigation::references(workspace, cursor, params.context["includeDeclaration"] != false))
+            }
+            "documentHighlight" => navigation::highlights(cursor).into(),
+            "prepareRename" => json!(rename::prepare(cursor).map_err(refuse)?),
+            "rename" => rename::rename(workspace, cursor, &params.new_name).map_err(refuse)?,
+            "documentSymbol" => outline::symbols(cursor, (!is_nested).then_some(&params.text_document.uri)).into(),
+            "codeAction" => diagnostics::actions(workspace, cursor, params.range).into(),
+            "semanticTokens/full" => inactive::as_tokens(cursor),
+            _ => return Err(unknown()),
+        })
+    }
+}

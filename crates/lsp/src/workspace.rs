@@ -1,0 +1,186 @@
+//! The open documents, and the checks that are current for them.
+//!
+//! A header rarely makes sense alone. So a document that another open one includes is seen through the check of that
+//! one, its *root*.
+
+use std::{
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use oxcl_base::{DiskFiles, Files, SourceFile};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    analysis::Analysis,
+    flags::{Flags, is_opencl_source},
+    protocol::{self, Location, Range},
+    text::Encoding,
+};
+
+/// How many entries a search for the project's sources looks at.
+const MOST_ENTRIES: usize = 200_000;
+
+pub struct Document {
+    pub path: PathBuf,
+    /// As the editor spells it.
+    pub uri: String,
+    pub version: Option<i64>,
+    pub text: String,
+}
+
+pub struct Check {
+    pub analysis: Analysis,
+    pub root: PathBuf,
+    pub flag_problems: Vec<String>,
+    is_listed: bool,
+}
+
+pub struct Workspace {
+    pub encoding: Encoding,
+    pub documents: Vec<Document>,
+    folders: Vec<PathBuf>,
+    flags: Flags,
+    /// By root. An edit drops those that read the file.
+    checks: FxHashMap<PathBuf, Rc<Check>>,
+    /// The root that each document last had, so that a header is not checked alone while its root is stale.
+    roots: FxHashMap<PathBuf, PathBuf>,
+}
+
+/// Texts that take the place of files.
+pub type Edited = FxHashMap<PathBuf, Vec<u8>>;
+
+/// The disk, under the editor's buffers, under some further edits.
+struct Overlay<'a> {
+    workspace: &'a Workspace,
+    edited: &'a Edited,
+}
+
+impl Files for Overlay<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let identity = identity(path);
+        let open = || self.workspace.document(&identity).map(|it| self.workspace.encoding.for_compiler(&it.text));
+        self.edited.get(&identity).cloned().or_else(open).map_or_else(|| fs::read(path), Ok)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        identity(path)
+    }
+}
+
+/// One path for all the names of a file, even if it has not been saved yet.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if path.is_absolute() => DiskFiles.identity(folder).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+impl Workspace {
+    pub fn new(encoding: Encoding, folders: Vec<PathBuf>, flags: &[OsString]) -> Self {
+        let (documents, checks, roots) = Default::default();
+        Self { encoding, documents, folders, flags: Flags::new(flags), checks, roots }
+    }
+
+    pub fn document(&self, path: &Path) -> Option<&Document> {
+        self.documents.iter().find(|document| document.path == path)
+    }
+
+    /// Forgets every check that read `path`.
+    pub fn invalidate(&mut self, path: &Path) {
+        self.checks.retain(|_, check| check.analysis.file(path).is_none());
+    }
+
+    /// For when files may have appeared, or flags changed.
+    pub fn invalidate_all(&mut self) {
+        self.checks.clear();
+    }
+
+    pub fn close(&mut self, path: &Path) {
+        self.documents.retain(|document| document.path != path);
+        self.roots.retain(|document, root| document != path && root != path);
+        self.invalidate(path);
+    }
+
+    /// The current check that covers an open document.
+    pub fn check(&mut self, path: &Path) -> Rc<Check> {
+        let covers = |check: &Rc<Check>| check.root != path && check.analysis.file(path).is_some();
+        let former = self.roots.get(path).cloned().map(|root| self.check_root(&root)).filter(covers);
+        let check = former.unwrap_or_else(|| {
+            let own = self.check_root(path);
+            // Of two files that include each other, each is its own root.
+            let is_outer = |other: &&Rc<Check>| covers(other) && own.analysis.file(&other.root).is_none();
+            let others = self.documents.iter().filter_map(|document| self.checks.get(&document.path));
+            others.into_iter().find(is_outer).filter(|_| !own.is_listed).cloned().unwrap_or(own)
+        });
+        self.roots.insert(path.to_owned(), check.root.clone());
+        check
+    }
+
+    fn check_root(&mut self, root: &Path) -> Rc<Check> {
+        if !self.checks.contains_key(root) {
+            let check = self.check_edited(root, &Edited::default());
+            self.checks.insert(root.to_owned(), Rc::new(check));
+        }
+        self.checks[root].clone()
+    }
+
+    /// A check that is not kept.
+    pub fn check_edited(&mut self, root: &Path, edited: &Edited) -> Check {
+        let recipe = self.flags.recipe(root);
+        let analysis = Analysis::new(&recipe, &Overlay { workspace: self, edited }, root, self.encoding);
+        Check { analysis, root: root.to_owned(), flag_problems: recipe.problems, is_listed: recipe.is_listed }
+    }
+
+    /// The project's files that hold `word`: the open ones, those that a database lists, and the OpenCL sources in the
+    /// editor's folders.
+    pub fn files_mentioning(&self, word: &[u8]) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = self.documents.iter().map(|document| document.path.clone()).collect();
+        paths.extend(self.flags.listed_files().map(Path::to_owned));
+        let (mut folders, mut budget) = (self.folders.clone(), 0..MOST_ENTRIES);
+        while let Some(folder) = folders.pop() {
+            for (entry, _) in fs::read_dir(folder).into_iter().flatten().flatten().zip(&mut budget) {
+                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+                if is_folder && !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                    folders.push(entry.path());
+                } else if is_opencl_source(&entry.path()) && entry.path().is_file() {
+                    paths.push(identity(&entry.path()));
+                }
+            }
+        }
+        paths.sort_unstable();
+        paths.dedup();
+        let files = Overlay { workspace: self, edited: &Edited::default() };
+        paths.retain(|path| files.read(path).is_ok_and(|text| memchr::memmem::find(&text, word).is_some()));
+        paths
+    }
+
+    pub fn uri(&self, path: &Path) -> String {
+        self.document(path).map_or_else(|| protocol::uri_of(path), |document| document.uri.clone())
+    }
+
+    pub fn location(&self, (path, range): (&Path, Range)) -> Location {
+        Location { uri: self.uri(path), range }
+    }
+}
+
+/// What a request is about.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a> {
+    pub check: &'a Check,
+    pub path: &'a Path,
+    pub file: &'a SourceFile,
+    pub offset: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn analysis(self) -> &'a Analysis {
+        &self.check.analysis
+    }
+
+    pub fn word(self) -> Option<crate::names::Word<'a>> {
+        self.analysis().word(self.file, self.offset)
+    }
+}
