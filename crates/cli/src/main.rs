@@ -4,6 +4,7 @@ mod builtins;
 mod console;
 mod driver;
 mod job;
+mod lsp;
 mod output;
 
 use std::{env, ffi::OsString, path::Path, process::ExitCode};
@@ -34,6 +35,9 @@ fn run(arguments: Vec<OsString>) -> Result<bool> {
     }
     if arguments.first().is_some_and(|first| first == "builtins") {
         return builtins::run(arguments[1..].to_vec());
+    }
+    if arguments.first().is_some_and(|first| first == "lsp") {
+        return lsp::run(arguments[1..].to_vec());
     }
     if let Some(outcome) = driver::run(&arguments) {
         return outcome;

@@ -87,6 +87,9 @@ impl Analysis {
             Symbol::Function(function) => self.prototype(function).text(),
             Symbol::Field(field) => self.declare(types[field].ty, &text),
             Symbol::Swizzle(ty) => self.declare(ty.unqualified(), &text),
+            Symbol::Type(_) if let Some((keyword, _)) = self.unnamed_body(name, symbol) => {
+                format!("typedef {keyword} {{ ... }} {text}")
+            }
             Symbol::Type(ty) => match types.alias(ty) {
                 Some(alias) if !alias.span.is_none() || self.declare(alias.ty, "") != text => {
                     format!("typedef {}", self.declare(alias.ty, &text))
@@ -111,6 +114,18 @@ impl Analysis {
             _ => return None,
         };
         (types.alias(ty).is_none() || (own.is_empty() && typedef_name == name)).then(|| types.kind(ty))
+    }
+
+    /// For `typedef struct { ... } name;` and its like, the keyword and its place.
+    pub fn unnamed_body(&self, name: Name, symbol: Symbol) -> Option<(&'static str, Span)> {
+        let types = &self.unit.types;
+        match self.defined_type(name, symbol)? {
+            TypeKind::Record(id) if types[id].name.is_empty() => {
+                Some((if types[id].is_union { "union" } else { "struct" }, types[id].span))
+            }
+            TypeKind::Enum(id) if types[id].name.is_empty() => Some(("enum", types[id].span)),
+            _ => None,
+        }
     }
 
     /// The table's definitions that hold here.

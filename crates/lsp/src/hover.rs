@@ -82,7 +82,10 @@ impl Analysis {
             (None, Symbol::Type(_) | Symbol::Enumerator(..), Some(entry)) => paragraphs.extend(self.condition(entry)),
             // The comment above a parameter is its function's.
             (_, Symbol::Var(var), _) if unit[var].storage == Storage::Parameter => {}
-            _ => paragraphs.extend(declared.find_map(|span| self.comment_above(span))),
+            _ => {
+                let body = self.unnamed_body(word.name, symbol).map(|(_, keyword)| keyword);
+                paragraphs.extend(body.into_iter().chain(declared).find_map(|span| self.comment_above(span)));
+            }
         }
         paragraphs
     }

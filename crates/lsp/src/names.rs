@@ -96,10 +96,6 @@ impl Analysis {
         }
     }
 
-    pub fn is_same_entity(&self, a: Symbol, b: Symbol) -> bool {
-        a == b || self.identity(a) == self.identity(b)
-    }
-
     /// In order. A place that both declares and defines comes once, as a definition.
     pub fn mentions(&self, word: Word<'_>) -> Vec<Mention> {
         let mut mentions: Vec<_> = match word.meaning {

@@ -48,7 +48,7 @@ pub fn definition(workspace: &mut Workspace, cursor: Cursor<'_>) -> Option<Locat
     let Some(word @ Word { meaning: Meaning::Symbol(symbol), .. }) = cursor.word() else {
         return declaration(workspace, cursor).or_else(|| included_file(workspace, cursor));
     };
-    let defined = |workspace: &Workspace, analysis: &Analysis, word| {
+    let defined = |workspace: &Workspace, analysis: &Analysis, word: Word<'_>| {
         let mention = analysis.mentions(word).into_iter().find(|it| it.usage == Usage::Definition)?;
         location(workspace, analysis, word, mention)
     };

@@ -13,7 +13,6 @@ use crate::{analysis::Analysis, text, workspace::Cursor};
 /// The protocol's `SymbolKind`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Icon {
-    Namespace = 3,
     Typedef = 5,
     Method = 6,
     Field = 8,
@@ -55,7 +54,7 @@ fn nest(
 ) -> Vec<Value> {
     let (analysis, mut siblings) = (cursor.analysis(), Vec::new());
     while let Some(item) = items.next_if(|item| item.extent.end <= within.end && item.extent != within) {
-        let has_members = matches!(item.icon, Icon::Namespace | Icon::Struct | Icon::Enum);
+        let has_members = matches!(item.icon, Icon::Struct | Icon::Enum);
         siblings.push(json!({
             "name": analysis.session.names.text(item.name),
             "detail": item.detail,
@@ -81,12 +80,7 @@ fn items(cursor: Cursor<'_>) -> Vec<Item> {
             continue;
         }
         let word = start..text::word_at(source, start).end;
-        // `typedef struct { ... } name;` begins at the `struct`.
-        let body = analysis.defined_type(it.name, it.symbol).and_then(|kind| match kind {
-            TypeKind::Record(id) if analysis.unit.types[id].name.is_empty() => offset(analysis.unit.types[id].span),
-            TypeKind::Enum(id) if analysis.unit.types[id].name.is_empty() => offset(analysis.unit.types[id].span),
-            _ => None,
-        });
+        let body = analysis.unnamed_body(it.name, it.symbol).and_then(|(_, keyword)| offset(keyword));
         let extent = body.map_or(start, |body| body.min(start))..declaration_end(&tokens, start).max(word.end);
         items.push(Item { name: it.name, detail: analysis.declaration(it.name, it.symbol), icon, word, extent });
     }
