@@ -1,13 +1,13 @@
 """The input, the launches and the NumPy answer for each `NAME.cl` in this folder."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 
 class Step(NamedTuple):
