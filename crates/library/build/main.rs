@@ -21,7 +21,7 @@ const UNITS: [(&str, &[u32]); 6] = [
 ];
 
 /// A conditional with arms up to this long becomes a select. A longer one was written to be skipped.
-const LONGEST_ARM: usize = 8;
+const LONGEST_ARM: usize = 6;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=cl");

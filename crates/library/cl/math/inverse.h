@@ -22,26 +22,25 @@ real ROUTINE(acos)(real x) {
     return fabs(x) > 0.5 ? far : near;
 }
 
-// The angle of the point (across, up), given the lesser of the two over the greater.
-static real first_quadrant_angle(real ratio, bool is_steep) {
-    real z = ratio * ratio, flat = fma(ratio * z, atan_tail(z), ratio), steep = subtract_from(WIDE(HALF_PI), flat);
-    return is_steep ? steep : flat;
+// For a ratio in [0, 1].
+static real reduced_atan(real ratio) {
+    real z = ratio * ratio;
+    return fma(ratio * z, atan_tail(z), ratio);
 }
 
 // 2 ulp.
 real ROUTINE(atan)(real x) {
-    real a = fabs(x), inverse = 1.0 / a;
-    return copysign(first_quadrant_angle(a > 1.0 ? inverse : a, a > 1.0), x);
+    real a = fabs(x), inverse = 1.0 / a, flat = reduced_atan(a > 1.0 ? inverse : a);
+    return copysign(a > 1.0 ? subtract_from(WIDE(HALF_PI), flat) : flat, x);
 }
 
-// 2.5 ulp.
+// 2.5 ulp. It measures from the nearest axis, which lies 0, 1 or 2 quarter turns round.
 real ROUTINE(atan2)(real y, real x) {
     real up = fabs(y), across = fabs(x);
-    bool is_steep = up > across;
+    bool is_steep = up > across, is_left = signbit(x);
     real ratio = (is_steep ? across : up) / (is_steep ? up : across), of_equals = up == 0.0 ? 0.0 : 1.0;
-    real right = first_quadrant_angle(up == across ? of_equals : ratio, is_steep);
-    real left = subtract_from(WIDE(PI), right);
-    return copysign(signbit(x) ? left : right, y);
+    real angle = reduced_atan(up == across ? of_equals : ratio), quarters = is_steep ? 1.0 : is_left ? 2.0 : 0.0;
+    return copysign(fma(quarters, HALF_PI, fma(quarters, HALF_PI_LOW, is_steep != is_left ? -angle : angle)), y);
 }
 
 static real in_half_turns(real angle) { return copysign(times(angle, WIDE(INVERSE_PI)), angle); }

@@ -32,19 +32,20 @@ real ROUTINE(nextafter)(real x, real y) {
 
 real ROUTINE(modf)(real x, private real *whole) {
     *whole = trunc(x);
-    return copysign(isinf(x) ? 0.0 : x - *whole, x);
+    return copysign(isinf(x) ? 0.0 : x - trunc(x), x);
 }
 
 real ROUTINE(fract)(real x, private real *whole) {
     *whole = floor(x);
-    real fraction = at_most(x - *whole, as_real(as_word(1.0) - 1));
+    real fraction = at_most(x - floor(x), as_real(as_word(1.0) - 1));
     return either(isinf(x), x == 0.0) ? copysign(0.0, x) : fraction;
 }
 
 real ROUTINE(frexp)(real x, private int *exponent) {
-    real m = copysign(split(fabs(x), 0.5, exponent), x);
+    int found;
+    real m = copysign(split(fabs(x), 0.5, &found), x);
     bool has_exponent = is_finite_and_not_zero(x);
-    *exponent = has_exponent ? *exponent : 0;
+    *exponent = has_exponent ? found : 0;
     return has_exponent ? m : x;
 }
 

@@ -70,10 +70,10 @@ real ROUTINE(cbrt)(real x) {
     return is_finite_and_not_zero(x) ? result : x;
 }
 
-// A power of two that brings `largest` to where its square is normal, with room for a few more.
+// A power of two that brings `largest` near 2. Both it and its inverse are normal.
 static real scale_for_squares(real largest) {
-    real of_small = largest < BY_PRECISION(0x1p-40, 0x1p-400) ? BY_PRECISION(0x1p90, 0x1p650) : 1.0;
-    return largest > BY_PRECISION(0x1p40, 0x1p400) ? BY_PRECISION(0x1p-90, 0x1p-650) : of_small;
+    real bounded = clamp(largest, 2.0 * SMALLEST_NORMAL, TWO_TO(BIAS));
+    return as_real(as_word(1.0) + as_word(2.0) - (as_word(bounded) & ~FRACTION_MASK));
 }
 
 static real inverse_of_scale(real scale) { return as_real(2 * as_word(1.0) - as_word(scale)); }

@@ -6,7 +6,7 @@ use core_math as exact;
 
 use crate::harness::*;
 
-fn error_in_ulps(ty: Scalar, bits: u64, wanted: f64) -> f64 {
+pub fn error_in_ulps(ty: Scalar, bits: u64, wanted: f64) -> f64 {
     let (got, rounded) = (ty.value(bits), ty.value(ty.nearest(wanted)));
     if got.is_nan() || wanted.is_nan() {
         return if got.is_nan() && wanted.is_nan() { 0.0 } else { f64::INFINITY };
@@ -24,29 +24,29 @@ fn error_in_ulps(ty: Scalar, bits: u64, wanted: f64) -> f64 {
 
 /// `reference` gives `None` where the bound does not hold.
 fn check(expression: &str, bound: f64, second: Option<Option<Scalar>>, reference: impl Fn(f64, f64) -> Option<f64>) {
+    let mut is_kept = true;
     for ty in FLOATS.into_iter().filter(|&ty| ty == FLOAT || !expression.starts_with("native_")) {
         let types: Vec<_> = [ty].into_iter().chain(second.map(|other| other.unwrap_or(ty))).collect();
-        let columns = arguments(&types, scaled(if ty == HALF { 200 } else { 1500 }));
-        let results = run(&expanded(&mapping(expression, &types, ty, 1)), &types, &columns, ty, 1);
+        let columns = arguments(&types, scaled(if ty == HALF { 2_000 } else { 20_000 }));
+        let results = Machine::Driver.map(&mapping(expression, &types, ty, 1), &types, &columns, ty, 1);
         let allowed = match ty {
             HALF => 0.51,
             FLOAT => bound,
             _ => (bound + 0.5).floor(),
         };
-        let mut worst: f64 = 0.0;
+        let mut worst = (0.0, String::new());
         for (row, &bits) in results.iter().enumerate() {
             let [x, y] = [0, types.len() - 1].map(|index| types[index].value(columns[index][row]));
             let Some(wanted) = reference(x, y) else { continue };
             let (error, got) = (error_in_ulps(ty, bits, wanted), ty.value(bits));
-            assert!(
-                error <= allowed,
-                "{} {expression}: x = {x:e}, y = {y:e}: {got:e} for {wanted:e}, {error} ulp",
-                ty.name
-            );
-            worst = worst.max(error);
+            if error > worst.0 {
+                worst = (error, format!("x = {x:e}, y = {y:e} gives {got:e} for {wanted:e}"));
+            }
         }
-        println!("{expression} {}: {worst:.2}", ty.name);
+        println!("{} {expression}: {:.2} ulp: {}", ty.name, worst.0, worst.1);
+        is_kept &= worst.0 <= allowed;
     }
+    assert!(is_kept, "the bound is {bound} ulp");
 }
 
 macro_rules! unary {
@@ -132,7 +132,7 @@ fn results_that_can_be_exact_are() {
         for ty in [FLOAT, DOUBLE] {
             let rows: Vec<_> = rows.iter().filter(|row| row.iter().all(|&it| ty.value(ty.nearest(it)) == it)).collect();
             let columns = [0, 1].map(|index| rows.iter().map(|row| ty.nearest(row[index])).collect());
-            let results = run(&expanded(&mapping(expression, &[ty, ty], ty, 1)), &[ty, ty], &columns, ty, 1);
+            let results = Machine::Driver.map(&mapping(expression, &[ty, ty], ty, 1), &[ty, ty], &columns, ty, 1);
             for (row, bits) in rows.iter().zip(results) {
                 assert_eq!(ty.value(bits), row[2], "{} {expression} at {row:?}", ty.name);
             }
@@ -149,5 +149,9 @@ fn results_that_can_be_exact_are() {
     check_table("log10(x)", (0..19).map(|n| [10_u64.pow(n) as f64, 0.0, n.into()]).collect());
     check_table("tgamma(x)", (1..19).map(|n| [n as f64, 0.0, (1..n).product::<u64>() as f64]).collect());
     check_table("exp(x) + cos(x) + cosh(x) + erfc(x) + exp10(x)", vec![[0.0, 0.0, 5.0]]);
-    check_table("atan2pi(x, y)", vec![[1.0, 0.0, 0.5], [0.0, -1.0, 1.0], [f64::INFINITY, f64::NEG_INFINITY, 0.75]]);
+    check_table("atan2(x, y) - asin(x)", vec![[1.0, 0.0, 0.0], [1.0, -0.0, 0.0]]);
+    check_table(
+        "atan2pi(x, y)",
+        vec![[1.0, -0.0, 0.5], [1.0, 0.0, 0.5], [0.0, -1.0, 1.0], [f64::INFINITY, f64::NEG_INFINITY, 0.75]],
+    );
 }

@@ -1,15 +1,15 @@
 //! Where OpenCL fixes every bit, the library agrees with the interpreter's own builtins, which share no code with it.
 
-use oxcl_ir::{Argument, Interpreter, NdRange};
-
 use crate::harness::*;
+
+const MACHINES: [Machine; 2] = [Machine::Interpreter, Machine::Driver];
 
 /// `#` in `expression` stands for the width, and `$T` for the first type.
 fn agree_at(widths: &[usize], expression: &str, types: &[Scalar], result: Scalar) {
     let columns = arguments(types, scaled(160));
     for &lanes in widths {
         let module = mapping(expression, types, result, lanes);
-        let [wanted, got] = [module.clone(), expanded(&module)].map(|it| run(&it, types, &columns, result, lanes));
+        let [wanted, got] = MACHINES.map(|machine| machine.map(&module, types, &columns, result, lanes));
         for (row, (&wanted, &got)) in wanted.iter().zip(&got).enumerate() {
             let inputs: Vec<_> = columns.iter().map(|column| column[row]).collect();
             let are_nans = result.value(wanted).is_nan() && result.value(got).is_nan();
@@ -44,7 +44,7 @@ fn integer_functions() {
             agree("upsample(x, y)", &[ty, ty.unsigned()], INTEGERS[index + 2]);
         }
         if ty.bits == 32 {
-            agree("mad24(x >> 8, y >> 8, z) + mul24(x >> 9, z >> 8)", &[ty; 3], ty);
+            agree("mad24(x >> 8, y >> 8, z) ^ mul24(x >> 9, z >> 8)", &[ty; 3], ty);
         }
         if index % 2 == 0 {
             agree_at(&[1, 2, 16], "any(x) + 2 * all(x | y)", &[ty, ty], INT);
@@ -66,12 +66,15 @@ fn exact_math() {
         for expression in unary.iter().map(String::as_str).chain(with_second).chain(seconds) {
             agree(expression, &[ty], ty);
         }
-        for name in ["fdim", "nextafter", "fmod", "remainder", "copysign", "step", "maxmag", "minmag"] {
+        for name in ["fdim", "nextafter", "fmod", "remainder", "copysign", "step"] {
             agree(&format!("{name}(x, y)"), &[ty, ty], ty);
         }
         for expression in ["x + y", "x - y", "x * y", "x / y", "x < y ? x : y", "remquo(x, y, &number)"] {
             agree(expression, &[ty, ty], ty);
         }
+        // Which zero they give is open.
+        agree("maxmag(x, y) + ($T)0", &[ty, ty], ty);
+        agree("minmag(x, y) + ($T)0", &[ty, ty], ty);
         agree("(remquo(x, y, &number), number)", &[ty, ty], INT);
         agree("(frexp(x, &number), number)", &[ty], INT);
         agree("ilogb(x)", &[ty], INT);
@@ -116,13 +119,10 @@ fn shuffles() {
 /// Runs a kernel of two groups of four on 512 bytes of input and as many of output.
 fn agree_on_memory(params: &str, statements: &str) {
     let module = compile(&format!("kernel void test({params}) {{ size_t i = get_global_id(0); {statements}; }}"));
-    let [wanted, got] = [module.clone(), expanded(&module)].map(|module| {
-        let mut rng = fastrand::Rng::with_seed(2);
-        // No exponent is all ones, since the bits of a NaN are open.
-        let mut buffers = [(); 2].map(|()| Argument::Buffer((0..512).map(|_| rng.u8(..) & 0xfb).collect()));
-        Interpreter::new(&module).unwrap().launch("test", &NdRange::new(&[8], &[4]), &mut buffers).unwrap();
-        buffers
-    });
+    let mut rng = fastrand::Rng::with_seed(2);
+    // No exponent is all ones, since the bits of a NaN are open.
+    let buffers: Vec<Vec<u8>> = (0..2).map(|_| (0..512).map(|_| rng.u8(..) & 0xfb).collect()).collect();
+    let [wanted, got] = MACHINES.map(|machine| machine.run(&module, 8, Some(4), buffers.clone()));
     assert_eq!(wanted, got, "{statements}");
 }
 
@@ -140,13 +140,13 @@ fn halves_in_memory() {
 
 #[test]
 fn asynchronous_copies() {
-    for ty in ["uchar", "short3", "float4"] {
+    for ty in ["uchar", "short2", "int4"] {
         for (function, stride) in [("async_work_group_copy", ""), ("async_work_group_strided_copy", "3,")] {
             let statements = format!(
                 "local {ty} tile[5];
                 event_t event = {function}(tile, in + get_group_id(0), 5, {stride} 0);
                 wait_group_events(1, &event);
-                tile[get_local_id(0)] += ({ty})1;
+                tile[get_local_id(0)] ^= ({ty})1;
                 barrier(CLK_LOCAL_MEM_FENCE);
                 event = {function}(out + 16 * get_group_id(0), tile, 5, {stride} 0);
                 wait_group_events(1, &event)"

@@ -2,6 +2,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use oxcl_base::{Language, Options, Target, Version};
+use oxcl_cpu::{Arg, Config, Launch, Program, Tier};
 use oxcl_ir::{Argument, Interpreter, Module, NdRange};
 use rustc_apfloat::{
     Float, FloatConvert,
@@ -52,7 +53,8 @@ impl Scalar {
                 f64::from_bits(wide.to_bits() as u64)
             }
             FLOAT => f32::from_bits(bits as u32).into(),
-            DOUBLE => f64::from_bits(bits),
+            // OpenCL has no signalling NaNs, and the references do.
+            DOUBLE => Some(f64::from_bits(bits)).filter(|value| !value.is_nan()).unwrap_or(f64::NAN),
             _ => ((bits as i64) << (64 - self.bits) >> (64 - self.bits)) as f64,
         }
     }
@@ -157,19 +159,57 @@ pub fn mapping(expression: &str, types: &[Scalar], result: Scalar, lanes: usize)
     ))
 }
 
-/// Runs a [`mapping`] over whole vectors of `columns`.
-pub fn run(module: &Module, types: &[Scalar], columns: &[Vec<u64>], result: Scalar, lanes: usize) -> Vec<u64> {
-    let (items, size) = (columns[0].len() / lanes, result.bits as usize / 8);
-    let buffer = |(ty, column): (&Scalar, &Vec<u64>)| {
-        Argument::Buffer(
-            column.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bits as usize / 8)).collect(),
-        )
-    };
-    let mut arguments = vec![Argument::Buffer(vec![0; items * lanes * size])];
-    arguments.extend(types.iter().zip(columns).map(buffer));
-    let mut interpreter = Interpreter::new(module).unwrap();
-    interpreter.steps_left = u64::MAX;
-    interpreter.launch("test", &NdRange::new(&[items as u64], &[1]), &mut arguments).unwrap();
-    let Argument::Buffer(bytes) = &arguments[0] else { unreachable!() };
-    bytes.chunks(size).map(|bytes| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))).collect()
+/// Runs the kernel `test` on the first tier, or on the one that `OXCL_CPU_TIER` names.
+#[allow(unsafe_code)]
+pub fn launch(program: &Program, items: usize, local: Option<u64>, args: &[Arg]) {
+    let (global, local) = ([items as u64, 1, 1], local.map(|size| [size, 1, 1]));
+    let launch = Launch { dims: 1, offset: [0; 3], global, local, args, largest_buffer: u64::MAX };
+    let kernel = program.kernels().iter().find(|kernel| kernel.name() == "test").unwrap();
+    // SAFETY: each test passes memory that is large enough for its kernel, and that outlives the launch.
+    unsafe { kernel.run(&launch) }.unwrap();
+}
+
+pub fn program(module: &Module) -> Program {
+    let config = Config::from_environment().unwrap();
+    Program::with_config(module.clone(), Config { tier: config.tier.or(Some(Tier::First)), ..config }).unwrap()
+}
+
+#[derive(Clone, Copy)]
+pub enum Machine {
+    /// It has builtins of its own.
+    Interpreter,
+    Driver,
+}
+
+impl Machine {
+    pub fn run(self, module: &Module, items: usize, local: Option<u64>, mut buffers: Vec<Vec<u8>>) -> Vec<u8> {
+        if let Self::Driver = self {
+            let args: Vec<_> = buffers.iter_mut().map(|buffer| Arg::Pointer(buffer.as_mut_ptr())).collect();
+            launch(&program(module), items, local, &args);
+            return buffers.swap_remove(0);
+        }
+        let mut arguments: Vec<_> = buffers.into_iter().map(Argument::Buffer).collect();
+        let mut interpreter = Interpreter::new(module).unwrap();
+        interpreter.launch("test", &NdRange::new(&[items as u64], &[local.unwrap_or(1)]), &mut arguments).unwrap();
+        let Argument::Buffer(output) = arguments.swap_remove(0) else { unreachable!() };
+        output
+    }
+
+    /// Runs a [`mapping`] over whole vectors of `columns`.
+    pub fn map(
+        self,
+        module: &Module,
+        types: &[Scalar],
+        columns: &[Vec<u64>],
+        result: Scalar,
+        lanes: usize,
+    ) -> Vec<u64> {
+        let (items, size) = (columns[0].len() / lanes, result.bits as usize / 8);
+        let buffer = |(ty, column): (&Scalar, &Vec<u64>)| {
+            column.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bits as usize / 8)).collect()
+        };
+        let buffers = [vec![0; items * lanes * size]].into_iter().chain(types.iter().zip(columns).map(buffer));
+        let output = self.run(module, items, None, buffers.collect());
+        output.chunks(size).map(|bytes| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))).collect()
+    }
 }

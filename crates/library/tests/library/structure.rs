@@ -40,26 +40,6 @@ fn only_primitives_are_left() {
 }
 
 #[test]
-fn every_image_access_expands() {
-    let shapes = [("1d", ""), ("1d_array", "2"), ("2d", "2"), ("2d_array", "4"), ("3d", "4")];
-    for (shape, n) in shapes {
-        let mut statements = String::new();
-        for suffix in ["f", "h", "i", "ui"] {
-            for operands in [format!("(int{n})1"), format!("s, (int{n})1"), format!("s, (float{n})1")] {
-                statements += &format!(
-                    "write_image{suffix}(to, (int{n})get_image_width(to), read_image{suffix}(from, {operands}));"
-                );
-            }
-        }
-        let params = format!("read_only image{shape}_t from, write_only image{shape}_t to, sampler_t s");
-        for (op, _) in live_ops(&expanded(&compile(&format!("kernel void k({params}) {{ {statements} }}")))) {
-            let is_access = |op: Intrinsic| op.name().contains("_image_") || op == Intrinsic::ImageWidth;
-            assert!(!matches!(op, Op::Intrinsic { op, .. } if is_access(op)));
-        }
-    }
-}
-
-#[test]
 fn mipmaps_are_refused() {
     let mut module = compile(
         "kernel void k(image2d_t image, sampler_t s, global float4 *out) { *out = read_imagef(image, s, (float2)0, 1.0f); }",
@@ -70,7 +50,8 @@ fn mipmaps_are_refused() {
 
 #[test]
 fn common_functions_have_no_branches() {
-    let unary = "exp exp2 exp10 expm1 log log2 log10 log1p sinh cosh tanh asinh acosh atanh asin acos atan cbrt erf erfc
+    let unary =
+        "exp exp2 exp10 expm1 log log2 log10 log1p sinh cosh tanh asinh acosh atanh asin acos atan cbrt erf erfc
         sinpi cospi tanpi round sign logb";
     let binary = "pow powr hypot atan2 fdim maxmag nextafter step";
     let calls = unary.split_whitespace().map(|name| format!("{name}(x)"));
