@@ -16,7 +16,11 @@ pub fn doctor(config: &Config) -> String {
         format!("oxcl {}: checking, SPIR-V and unoptimised LLVM IR need nothing else\n", env!("CARGO_PKG_VERSION"));
     let entries = [
         ("libLLVM", "bitcode, optimised LLVM IR, machine code", llvm()),
-        ("linker", "AMD GPU code objects", tools::linker(config.linker.as_deref()).map(|it| it.display().to_string())),
+        (
+            "ld.lld",
+            "the rare code objects that oxcl cannot link itself",
+            tools::linker(config.linker.as_deref()).map(|it| it.display().to_string()),
+        ),
         ("ROCm device libraries", "builtins on AMD GPUs", device_libraries(config)),
     ];
     for (name, purpose, finding) in entries {

@@ -53,7 +53,6 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
         }
         error
     })?;
-    let linker = (output == Output::CodeObject).then(|| crate::tools::linker(config.linker.as_deref())).transpose()?;
     // LLVM's own layout for a target changes between versions. SPIR has no machine to ask.
     let text = text::header(&target, (target.arch == Arch::Spir).then_some(&layout)) + body;
     let reply = worker.run(&job, &text, None)?;
@@ -72,15 +71,16 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
         ),
     });
     let report = report.transpose()?;
-    let output = match linker {
-        Some(linker) => amdgpu::link(&linker, &reply.output, module, config)?,
-        None => reply.output,
-    };
+    let output = if output == Output::CodeObject { amdgpu::link(&reply.output, module, config)? } else { reply.output };
     Ok(Emitted { output, report })
 }
 
 fn job(options: &Options, config: &Config, output: Output) -> Result<Job> {
     let target = &options.target;
+    if config.arguments.iter().any(|argument| argument.trim_start_matches('-') == "misched=si") {
+        let message = "-mllvm -misched=si makes LLVM crash or hang";
+        return Err(fault(message, "choose that scheduler with -Xclang -target-feature -Xclang +si-scheduler"));
+    }
     let mut libraries: Vec<_> = config.builtin_bitcode.iter().map(|path| Library::general(path.clone())).collect();
     let mut device_libraries = None;
     if config.links_device_libraries(target) {

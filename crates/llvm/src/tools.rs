@@ -30,9 +30,11 @@ pub fn rocm_root() -> PathBuf {
     variable("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())
 }
 
-/// The newest libLLVM in the range, or else any that is newer still.
+/// What `OXCL_LLVM` names by path or major version. Without it, the newest libLLVM in the range, or else any that is newer still.
 pub fn llvm() -> Result<PathBuf> {
-    if let Some(path) = variable("OXCL_LLVM") {
+    let chosen = variable("OXCL_LLVM");
+    let wanted: Option<u32> = chosen.as_ref().and_then(|it| it.to_str()?.parse().ok());
+    if let Some(path) = chosen.filter(|_| wanted.is_none()) {
         let missing = || fault(format!("OXCL_LLVM names '{}', which is not a file", path.display()), INSTALL_LLVM);
         return if path.is_file() { Ok(path) } else { Err(missing()) };
     }
@@ -43,7 +45,7 @@ pub fn llvm() -> Result<PathBuf> {
     folders.push(rocm_root().join("llvm/lib"));
 
     // Probing for names is quicker than reading folders of thousands of libraries, and nearly always enough.
-    let newest = *LLVM_VERSIONS.end();
+    let newest = wanted.unwrap_or(*LLVM_VERSIONS.end());
     let names = [format!("libLLVM.so.{newest}.1"), format!("libLLVM-{newest}.so")];
     let mut probes = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
     if let Some(path) = probes.find(|path| path.is_file()) {
@@ -52,10 +54,13 @@ pub fn llvm() -> Result<PathBuf> {
     let files = folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
     let mut found: Vec<_> =
         files.filter_map(|file| Some((version_in(file.file_name().to_str()?)?, file.path()))).collect();
-    found.retain(|(version, path)| version >= LLVM_VERSIONS.start() && path.is_file());
+    found.retain(|(version, path)| {
+        wanted.map_or(version >= LLVM_VERSIONS.start(), |it| it == *version) && path.is_file()
+    });
     let best = found.into_iter().rev().max_by_key(|&(version, _)| (version <= newest, version));
     best.map(|(_, path)| path).ok_or_else(|| {
-        fault(format!("this output needs libLLVM 15 or later, and there is none in {}", listed(&folders)), INSTALL_LLVM)
+        let which = wanted.map_or("15 or later".to_owned(), |version| format!("{version} (OXCL_LLVM says so)"));
+        fault(format!("this output needs libLLVM {which}, and there is none in {}", listed(&folders)), INSTALL_LLVM)
     })
 }
 
@@ -80,10 +85,7 @@ pub fn linker(chosen: Option<&Path>) -> Result<PathBuf> {
     let names = LLVM_VERSIONS.rev().map(|version| format!("ld.lld-{version}"));
     let mut names = std::iter::once(format!("ld.lld{}", env::consts::EXE_SUFFIX)).chain(names);
     names.find_map(|name| search(&folders, name.as_ref())).ok_or_else(|| {
-        fault(
-            format!("a code object needs ld.lld or ld.lld-15 to 22, and there is none in {}", listed(&folders)),
-            INSTALL,
-        )
+        fault(format!("found no linker: ld.lld or ld.lld-15 to 22 is in none of {}", listed(&folders)), INSTALL)
     })
 }
 

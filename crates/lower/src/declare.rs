@@ -82,7 +82,7 @@ impl Context<'_> {
         callee
     }
 
-    fn symbol(&self, id: FunctionId, is_entry: bool) -> (String, Linkage) {
+    fn symbol(&mut self, id: FunctionId, is_entry: bool) -> (String, Linkage) {
         let source = &self.unit[id];
         let name = mangle::symbol(self.session, self.unit, id);
         let linkage = match source.linkage {

@@ -1,20 +1,28 @@
-//! Links an object into a code object, which is an ELF shared object.
+//! Links an object into a code object, which is an ELF shared object. What is unusual is left to lld.
 
-use std::{fs, io, path::Path, process::Command};
+use std::{fs, io, process::Command};
 
 use object::{Object, ObjectSymbol};
 use oxcl_base::Span;
 use oxcl_ir::{Module, Reach};
 
-use crate::{Config, Result, fault};
+use crate::{Config, Result, fault, tools};
 
-pub(crate) fn link(linker: &Path, object: &[u8], module: &Module, config: &Config) -> Result<Vec<u8>> {
+pub(crate) fn link(object: &[u8], module: &Module, config: &Config) -> Result<Vec<u8>> {
     refuse_undefined_symbols(object, module, config)?;
+    let linker = match (&config.linker, super::shared_object::link(object)) {
+        (None, Ok(linked)) => return Ok(linked),
+        (None, Err(unusual)) => tools::linker(None).map_err(|mut error| {
+            error.note(Span::NONE, format!("oxcl's own linker does not handle {unusual}"));
+            error
+        })?,
+        (Some(chosen), _) => tools::linker(Some(chosen))?,
+    };
     let run = || -> io::Result<_> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("kernel.o"), object)?;
         let arguments = ["--no-undefined", "-shared", "--threads=1", "kernel.o", "-o", "kernel.hsaco"];
-        let done = Command::new(std::path::absolute(linker)?).current_dir(&folder).args(arguments).output()?;
+        let done = Command::new(std::path::absolute(&linker)?).current_dir(&folder).args(arguments).output()?;
         match done.status.success() {
             true => fs::read(folder.path().join("kernel.hsaco")),
             false => {

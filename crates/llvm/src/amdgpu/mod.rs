@@ -3,6 +3,7 @@
 mod libraries;
 mod link;
 mod processor;
+mod shared_object;
 mod usage;
 
 pub(crate) use self::{

@@ -48,6 +48,8 @@ pub(super) struct FunctionWriter<'w, 'a> {
     samplers: Vec<Const>,
     loop_nodes: FxHashMap<Block, usize>,
     temporaries: u32,
+    /// Allocations that belong at the start, where they are made once.
+    rooms: String,
     /// The functions that the code so far calls of its own accord.
     pub declarations: Vec<(String, String)>,
 }
@@ -94,6 +96,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
             samplers: Vec::new(),
             loop_nodes: FxHashMap::default(),
             temporaries: 0,
+            rooms: String::new(),
             declarations: Vec::new(),
         }
     }
@@ -107,6 +110,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
             self.out += &self.w.kernel_metadata(self.function, kernel);
         }
         self.out += " {\n";
+        let start = self.out.len();
         self.prologue();
 
         for &block in blocks {
@@ -121,6 +125,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
             }
             self.terminator(block);
         }
+        self.out.insert_str(start, &self.rooms);
         self.w.declarations.extend(self.declarations);
         Ok(self.out + "}\n")
     }
@@ -167,14 +172,14 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
     fn prologue(&mut self) {
         for (slot, data) in self.body.slots.iter_enumerated() {
             if let Some(number) = self.slot_numbers[slot] {
-                self.line(format!("%{number} = {}", self.alloca(data.ty, data.align.bytes())));
+                self.line(format!("%{number} = {}", self.alloca(self.ty(data.ty), data.align.bytes())));
             }
         }
         for (index, param) in self.function.params.iter().enumerate() {
             let Some((ty, _)) = self.w.module.types.as_pointer(param.ty) else { continue };
             if self.w.is_in_argument_segment(self.function, param) {
                 let (align, size) = (param.align.map_or(1, |it| it.bytes()), self.w.module.types.size(ty));
-                let copy = self.temporary(self.alloca(ty, align));
+                let copy = self.temporary(self.alloca(self.ty(ty), align));
                 let to = format!("ptr addrspace(5) align {align} {copy}");
                 let from = format!("ptr addrspace(4) align {align} {}", self.params[index]);
                 let declaration = "declare void @llvm.memcpy.p5.p4.i64(ptr addrspace(5), ptr addrspace(4), i64, i1)";
@@ -191,12 +196,19 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
         }
     }
 
-    pub fn alloca(&self, ty: Type, align: u64) -> String {
+    /// Private memory for the writer's own use.
+    pub fn room(&mut self, ty: &str, align: u64) -> String {
+        let name = format!("%{}", self.fresh());
+        self.rooms += &format!("  {name} = {}\n", self.alloca(ty, align));
+        name
+    }
+
+    fn alloca(&self, ty: &str, align: u64) -> String {
         let space = match self.w.target.space_number(AddressSpace::Private) {
             0 => String::new(),
             number => format!(", addrspace({number})"),
         };
-        format!("alloca {}, align {align}{space}", self.ty(ty))
+        format!("alloca {ty}, align {align}{space}")
     }
 
     fn statement(&mut self, inst: Inst) -> Result<(), String> {
@@ -329,11 +341,20 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
 
     /// The text of a call to a function that the module need not have declared.
     pub fn call_named(&mut self, name: &str, result: Type, args: &[&Operand]) -> String {
+        let args: Vec<_> = args.iter().map(|arg| (self.ty(arg.ty).to_owned(), arg.text.clone())).collect();
+        self.call_spelled(name, result, &args)
+    }
+
+    /// The same, from the text of each argument's type and value.
+    pub fn call_spelled(&mut self, name: &str, result: Type, args: &[(String, String)]) -> String {
         let convention = if name.starts_with("llvm.") { "" } else { self.w.convention(false) };
         let callee = format!("{convention}{} @{name}", self.ty(result));
-        let types = args.iter().map(|arg| self.ty(arg.ty)).collect::<Vec<_>>().join(", ");
+        let types = args.iter().map(|(ty, _)| &ty[..]).collect::<Vec<_>>().join(", ");
         self.declarations.push((name.to_owned(), format!("declare {callee}({types})")));
-        format!("call {callee}({})", args.iter().map(|arg| self.show(arg)).collect::<Vec<_>>().join(", "))
+        format!(
+            "call {callee}({})",
+            args.iter().map(|(ty, value)| format!("{ty} {value}")).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 

@@ -103,7 +103,7 @@ impl FunctionWriter<'_, '_> {
                 | KernelSubGroupCount
                 | KernelMaxSubGroupSize,
                 _,
-            ) => return Err("device-side enqueue".to_owned()),
+            ) => return self.enqueue(op, values, &args, ty),
             _ => return self.atomic(op, values, &args, ty),
         })
     }

@@ -141,7 +141,7 @@ impl FunctionWriter<'_, '_> {
         let private = super::names::pointer(self.w.target, AddressSpace::Private);
         let signature = format!("{}, {private}", vec![scalar.as_str(); inputs.len()].join(", "));
         self.declarations.push((name.clone(), format!("declare {scalar} @{name}({signature})")));
-        let room = self.temporary(self.alloca(second, self.w.module.types.size(second)));
+        let room = self.room(&second_name, self.w.module.types.size(second));
         let mut results = Vec::new();
         for lane in 0..self.lanes(ty) {
             let lanes: Vec<Operand> = inputs.iter().map(|input| self.lane(input, lane)).collect();

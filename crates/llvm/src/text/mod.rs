@@ -9,6 +9,7 @@ mod attributes;
 mod composite;
 mod constant;
 mod debug;
+mod enqueue;
 mod function;
 mod instruction;
 mod intrinsic;

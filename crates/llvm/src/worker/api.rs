@@ -85,6 +85,7 @@ functions! {
     SetDataLayout(Handle, Text);
     SetLinkage(Handle, c_int);
     SetTarget(Handle, Text);
+    SetValueName2(Handle, Text, usize);
     TargetMachineEmitToMemoryBuffer(Handle, Handle, c_int, *mut Text, *mut Handle) -> c_int;
     VerifyModule(Handle, c_int, *mut Text) -> c_int;
     WriteBitcodeToMemoryBuffer(Handle) -> Handle;
@@ -373,6 +374,11 @@ impl Llvm {
         } else {
             String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
         }
+    }
+
+    pub fn rename(&self, symbol: Symbol, name: &str) {
+        // SAFETY: the symbol is live, and LLVM copies the name.
+        unsafe { (self.call.SetValueName2)(symbol.0, name.as_ptr().cast(), name.len()) }
     }
 
     pub fn is_defined(&self, symbol: Symbol) -> bool {

@@ -204,6 +204,16 @@ impl Run {
         if let Some(layout) = &self.layout {
             llvm.retarget(&bitcode, &self.job.triple, layout);
         }
+        if library.prefix.is_empty() && self.job.triple.starts_with("amdgcn") {
+            // Libraries that older clangs built spell out the generic address space in their symbols.
+            let wanted: FxHashSet<_> = self.undefined(module).into_iter().collect();
+            for symbol in llvm.symbols(&bitcode) {
+                let modern = Some(llvm.name(symbol))
+                    .filter(|name| name.contains("PU3AS0"))
+                    .map(|name| name.replace("PU3AS0", "P"));
+                modern.filter(|name| wanted.contains(name)).inspect(|name| llvm.rename(symbol, name));
+            }
+        }
         // The linker takes such a definition only if something uses it.
         for symbol in llvm.symbols(&bitcode).into_iter().filter(|&it| llvm.is_defined(it)) {
             if llvm.has_linkage(symbol, Linkage::External) || llvm.has_linkage(symbol, Linkage::Weak) {

@@ -1,16 +1,27 @@
 //! The symbols of functions. Overloads are told apart as clang tells them apart, so that libraries can be shared.
 
 mod itanium;
+mod microsoft;
 
-use oxcl_ast::{Access, FunctionFlags, FunctionId, Image, Opaque, QualType, TypeKind, Types, Unit};
+use oxcl_ast::{Access, FunctionFlags, FunctionId, Image, Linkage, Opaque, QualType, TypeKind, Types, Unit};
 use oxcl_base::{Name, Names, Session};
 
-pub(crate) fn symbol(session: &Session, unit: &Unit, id: FunctionId) -> String {
+pub(crate) fn symbol(session: &mut Session, unit: &Unit, id: FunctionId) -> String {
     let function = &unit[id];
     match function.symbol {
         Some(label) => session.names.text(label).into_owned(),
         None if !function.flags.contains(FunctionFlags::OVERLOADABLE) => session.names.text(function.name).into_owned(),
-        None => itanium::function(session, unit, id),
+        None if !session.options.target.mangles_like_msvc() => itanium::function(session, unit, id),
+        None => microsoft::function(session, unit, id).unwrap_or_else(|| {
+            // Any name will do for a function that no other module sees.
+            if function.linkage == Linkage::External || function.body.is_none() {
+                let message = "oxcl cannot give this function the symbol that Microsoft's ABI has for it";
+                let help =
+                    "make it static or inline, name it with __asm(\"symbol\"), or use --target=x86_64-windows-gnu";
+                session.diagnostics.error(function.span, message).help(help);
+            }
+            itanium::function(session, unit, id)
+        }),
     }
 }
 
