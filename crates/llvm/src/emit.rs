@@ -24,6 +24,7 @@ pub fn emit(session: &mut Session, module: &mut Module, config: &Config, output:
     }
     let style = Style {
         strict_aliasing: !config.relaxes_aliasing,
+        is_for_back_end: !matches!(output, Output::Text | Output::Bitcode),
         defines_builtins: config.links_device_libraries(&session.options.target),
     };
     let emitted = text::write(module, &session.options, &session.sources, style)

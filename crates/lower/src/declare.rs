@@ -188,7 +188,7 @@ impl Context<'_> {
         };
         let Some(scalar) = scalar.filter(|it| it.is_integer() && it.bytes() < 4) else { return ParamFlags::empty() };
         let extends = match target.arch {
-            Arch::Aarch64 => false,
+            Arch::Aarch64 => is_entry,
             Arch::Amdgcn | Arch::R600 => !is_entry,
             Arch::X86 if target.follows_windows_abi() => is_entry || scalar == Scalar::Bool,
             _ => true,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use oxcl_base::{Arch, MathOptions};
+use oxcl_base::{AddressSpace, Arch, MathOptions};
 use oxcl_ir::{FuncId, Function, FunctionFlags, Linkage, Param, ParamFlags};
 
 use super::{Writer, names::quoted};
@@ -55,6 +55,7 @@ impl Writer<'_> {
         match (self.target.arch, is_kernel) {
             (Arch::Amdgcn | Arch::R600, true) => "amdgpu_kernel ",
             (Arch::Nvptx, true) => "ptx_kernel ",
+            (Arch::X86 | Arch::Aarch64, true) if self.style.is_for_back_end => "",
             (_, true) => "spir_kernel ",
             (Arch::Spir, false) => "spir_func ",
             (_, false) => "",
@@ -75,9 +76,10 @@ impl Writer<'_> {
         )
     }
 
-    /// Whether the parameter arrives in the kernel's read-only argument segment, and the kernel must copy it.
-    pub(super) fn is_in_argument_segment(&self, function: &Function, param: &Param) -> bool {
-        self.is_amdgpu() && function.kernel.is_some() && param.flags.contains(ParamFlags::BY_VALUE)
+    /// The read-only memory in which a parameter arrives, if the function must make its own copy.
+    pub(super) fn borrowed_from(&self, function: &Function, param: &Param) -> Option<u8> {
+        let space = if function.kernel.is_some() { AddressSpace::Constant } else { AddressSpace::Private };
+        (self.is_amdgpu() && param.flags.contains(ParamFlags::BY_VALUE)).then(|| self.target.space_number(space))
     }
 
     /// A parameter's type and attributes.
@@ -87,8 +89,8 @@ impl Writer<'_> {
             return text;
         }
         let pointee = self.module.types.as_pointer(param.ty).map_or("", |(pointee, _)| &self.type_names[pointee]);
-        if self.is_in_argument_segment(function, param) {
-            text = format!("ptr addrspace(4) byref({pointee})");
+        if let Some(space) = self.borrowed_from(function, param) {
+            text = format!("ptr addrspace({space}) byref({pointee})");
         } else if param.flags.contains(ParamFlags::BY_VALUE) {
             _ = write!(text, " byval({pointee})");
         } else if param.flags.contains(ParamFlags::STRUCT_RETURN) {
@@ -101,7 +103,10 @@ impl Writer<'_> {
             extension(param.flags),
         ];
         words.iter().filter(|word| !word.is_empty()).for_each(|word| text.extend([" ", word]));
-        param.align.inspect(|align| _ = write!(text, " align {}", align.bytes()));
+        // Other compilers' callers promise no alignment for a copy that they pass.
+        let is_aligned =
+            function.kernel.is_some() || param.flags.intersects(ParamFlags::BY_VALUE | ParamFlags::STRUCT_RETURN);
+        param.align.filter(|_| is_aligned).inspect(|align| _ = write!(text, " align {}", align.bytes()));
         text
     }
 

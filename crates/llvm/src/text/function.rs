@@ -78,9 +78,12 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
     fn new(w: &'w mut Writer<'a>, function: &'a Function, body: &'a Body) -> Self {
         let mut taken = FxHashSet::default();
         let params = function.params.iter().enumerate().map(|(index, param)| match taken.insert(&param.name) {
+            // AMD's back end would copy a name into the kernel's metadata.
+            _ if w.style.is_for_back_end => format!("%{index}"),
             true if !param.name.is_empty() => names::identifier('%', &param.name),
             _ => format!("%.arg{index}"),
         });
+        let params = params.collect();
         Self {
             w,
             function,
@@ -88,7 +91,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
             out: String::new(),
             block: Block::ENTRY,
             location: String::new(),
-            params: params.collect(),
+            params,
             names: vec![Name::None; body.insts.len()].into(),
             block_numbers: vec![None; body.blocks.len()].into(),
             slot_numbers: vec![None; body.slots.len()].into(),
@@ -146,7 +149,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
         self.samplers.sort_unstable();
         self.samplers.dedup();
 
-        let mut numbers = 0..;
+        let mut numbers = if self.w.style.is_for_back_end { self.params.len() as u32 } else { 0 }..;
         self.block_numbers[Block::ENTRY] = numbers.next();
         self.slot_numbers.iter_mut().filter(|it| it.is_some()).for_each(|number| *number = numbers.next());
         for &block in blocks {
@@ -177,14 +180,16 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
         }
         for (index, param) in self.function.params.iter().enumerate() {
             let Some((ty, _)) = self.w.module.types.as_pointer(param.ty) else { continue };
-            if self.w.is_in_argument_segment(self.function, param) {
+            if let Some(space) = self.w.borrowed_from(self.function, param) {
                 let (align, size) = (param.align.map_or(1, |it| it.bytes()), self.w.module.types.size(ty));
                 let copy = self.temporary(self.alloca(self.ty(ty), align));
-                let to = format!("ptr addrspace(5) align {align} {copy}");
-                let from = format!("ptr addrspace(4) align {align} {}", self.params[index]);
-                let declaration = "declare void @llvm.memcpy.p5.p4.i64(ptr addrspace(5), ptr addrspace(4), i64, i1)";
-                self.declarations.push(("llvm.memcpy.p5.p4.i64".to_owned(), declaration.to_owned()));
-                self.line(format!("call void @llvm.memcpy.p5.p4.i64({to}, {from}, i64 {size}, i1 false)"));
+                let (name, from) = (format!("llvm.memcpy.p5.p{space}.i64"), format!("ptr addrspace({space})"));
+                self.line(format!(
+                    "call void @{name}(ptr addrspace(5) align {align} {copy}, {from} align {align} {}, i64 {size}, i1 false)",
+                    self.params[index]
+                ));
+                self.declarations
+                    .push((name.clone(), format!("declare void @{name}(ptr addrspace(5), {from}, i64, i1)")));
                 self.params[index] = copy;
             }
         }

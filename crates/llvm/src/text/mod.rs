@@ -33,6 +33,8 @@ pub struct Style {
     pub strict_aliasing: bool,
     /// Whether the ROCm device libraries will be linked, so that common builtins can be defined on top of them.
     pub defines_builtins: bool,
+    /// Whether a back end reads the text, and not a driver.
+    pub is_for_back_end: bool,
 }
 
 /// The lines before the body. Without a layout, the worker writes them, as only its LLVM knows its own.

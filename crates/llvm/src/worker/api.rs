@@ -41,7 +41,6 @@ functions! {
     AddAttributeAtIndex(Handle, c_uint, Handle);
     ContextCreate() -> Handle;
     ContextSetDiagnosticHandler(Handle, extern "C" fn(Handle, Handle), Handle);
-    ContextSetDiscardValueNames(Handle, c_int);
     CopyStringRepOfTargetData(Handle) -> Text;
     CreateMemoryBufferWithContentsOfFile(Text, *mut Handle, *mut Text) -> c_int;
     CreateMemoryBufferWithMemoryRangeCopy(Text, usize, Text) -> Handle;
@@ -198,12 +197,22 @@ impl Llvm {
         }
     }
 
-    /// LLVM exits if it does not know one.
+    /// LLVM exits if it does not know one. Its C function would keep quiet about that, so the C++ one is tried first.
     pub fn set_options(&self, arguments: &[String]) {
+        /// The count and the strings, then what may all be zero: an overview, an error stream, and so on.
+        type Parse = unsafe extern "C" fn(c_int, *const Text, usize, usize, usize, usize, usize, usize);
+        const START: &str = "_ZN4llvm2cl23ParseCommandLineOptionsEiPKPKcNS_9StringRefEPNS_11raw_ostreamE";
         let texts: Vec<_> = iter::once("-mllvm").chain(arguments.iter().map(String::as_str)).map(c_text).collect();
         let pointers: Vec<_> = texts.leak().iter().map(|text| text.as_ptr()).collect();
-        // SAFETY: the strings are never freed.
-        unsafe { (self.call.ParseCommandLineOptions)(pointers.len() as c_int, pointers.as_ptr(), c"".as_ptr()) }
+        let (count, pointers) = (pointers.len() as c_int, pointers.as_ptr());
+        // SAFETY: the strings are never freed. A mangled name fixes the parameters, each of which takes a register.
+        unsafe {
+            let find = |rest| self.library.get::<Parse>(format!("{START}{rest}").as_bytes()).ok();
+            match ["PNS_3vfs10FileSystemES2_b", "S2_b"].into_iter().find_map(find) {
+                Some(parse) => parse(count, pointers, 0, 0, 0, 0, 0, 0),
+                None => (self.call.ParseCommandLineOptions)(count, pointers, c"".as_ptr()),
+            }
+        }
     }
 
     /// Registers a back end, such as `AMDGPU`, if this LLVM was built with it.
@@ -260,12 +269,6 @@ impl Llvm {
             }
         }
         Ok(Module(module))
-    }
-
-    /// From here on, values get no names, which saves time. No text can be parsed afterwards.
-    pub fn discard_names(&self) {
-        // SAFETY: the context is live.
-        unsafe { (self.call.ContextSetDiscardValueNames)(self.context, 1) }
     }
 
     /// Reads a function's body only when linking wants it. An empty error has its reason in the reports.

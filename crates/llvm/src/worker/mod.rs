@@ -69,6 +69,11 @@ impl Worker {
             answer.drain(..answer.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1)).collect();
         let head: Value = serde_json::from_slice(&head).unwrap_or_default();
         let log = String::from_utf8_lossy(&log).into_owned();
+        // LLVM would carry on with another processor.
+        if log.contains("is not a recognized processor") {
+            let help = format!("llc -mtriple={} -mcpu=help lists those that it knows", job.triple);
+            return Err(fault(format!("LLVM does not know the processor '{}'", job.cpu), help));
+        }
         if let Some(message) = head["error"].as_str() {
             return Err(fault(message, head["help"].as_str().unwrap_or_default()));
         }

@@ -62,9 +62,13 @@ struct Run {
 impl Run {
     fn compile(&mut self, mut text: Vec<u8>) -> Result<&'static [u8]> {
         let llvm = self.llvm;
+        if self.job.triple.starts_with("amdgcn") {
+            amdgpu::check_llvm_version(&self.job.cpu, self.job.code_object_version, self.version)?;
+            text.extend(amdgpu::version_flag(Some(self.version), self.job.code_object_version).into_bytes());
+        }
         if self.job.needs_machine {
             self.choose_machine()?;
-        } else {
+        } else if !self.job.arguments.is_empty() {
             llvm.set_options(&self.job.arguments);
         }
         if let Some(layout) = &self.layout {
@@ -73,10 +77,6 @@ impl Run {
                 format!("target datalayout = {}\ntarget triple = {}\n", quoted(layout), quoted(&self.job.triple));
             text.splice(..0, header.into_bytes());
         }
-        if self.job.triple.starts_with("amdgcn") {
-            amdgpu::check_llvm_version(&self.job.cpu, self.job.code_object_version, self.version)?;
-            text.extend(amdgpu::version_flag(Some(self.version), self.job.code_object_version).into_bytes());
-        }
         let refused = |cause: String| {
             let help =
                 if self.version < *LLVM_VERSIONS.end() { "a newer LLVM may take it: see 'oxcl doctor'" } else { "" };
@@ -84,7 +84,6 @@ impl Run {
         };
         let module = llvm.parse(&text).map_err(refused)?;
         llvm.verify(&module).map_err(refused)?;
-        llvm.discard_names();
 
         self.link_libraries(&module)?;
         if !self.job.passes.is_empty() {

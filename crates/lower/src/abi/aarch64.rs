@@ -16,6 +16,7 @@ impl Classifier<'_, '_> {
             TypeKind::Vector(_, 3) => Passing::As(self.module.types.vector(Type::I32, (size / 4) as u8)),
             TypeKind::Record(_) | TypeKind::Array(..) => match (self.homogeneous(ty), size) {
                 (_, 0) => Passing::Ignored,
+                (Some(members), _) if is_result && self.has_only(ty, members) => Passing::As(self.memory_type(ty)),
                 (Some(members), _) => Passing::As(members),
                 (None, ..=8) => Passing::As(if is_result { integer_for(size) } else { Type::I64 }),
                 (None, ..=16) => Passing::As(self.module.types.array(Type::I64, 2)),
@@ -23,6 +24,11 @@ impl Classifier<'_, '_> {
             },
             _ => Passing::Direct,
         }
+    }
+
+    /// Whether no leaves overlap, as those of a union do.
+    fn has_only(&self, ty: QualType, members: Type) -> bool {
+        self.leaves(ty).map(|leaves| leaves.len() as u64) == self.module.types.member_count(members)
     }
 
     /// One to four floats, or short vectors, of one size with nothing between them: as an array.

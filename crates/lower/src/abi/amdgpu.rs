@@ -23,7 +23,7 @@ impl Classifier<'_, '_> {
         } else if size <= 8 {
             Passing::As(self.module.types.array(Type::I32, 2))
         } else if needed > left {
-            return Passing::Indirect(self.cx.align(ty));
+            return if is_result { Passing::Indirect(self.cx.align(ty)) } else { Passing::ByValue(self.cx.align(ty)) };
         } else if is_result {
             Passing::As(self.memory_type(ty))
         } else {

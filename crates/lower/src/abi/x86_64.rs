@@ -45,7 +45,9 @@ impl Classifier<'_, '_> {
         if integers > 0 && integer_registers > INTEGER_REGISTERS
             || integers < eightbytes.len() && vector_registers > VECTOR_REGISTERS
         {
-            return in_memory;
+            // An integer takes the same place on the stack.
+            let is_word = size <= 8 && align.bytes() <= 8 && self.integer_registers >= INTEGER_REGISTERS;
+            return if is_word { Passing::As(integer_for(size)) } else { in_memory };
         }
         (self.integer_registers, self.vector_registers) = (integer_registers, vector_registers);
         match eightbytes[..] {
