@@ -1,0 +1,19 @@
+//! maturin builds one crate, and a wheel needs two. So with the feature `wheel`, this builds the driver for it.
+
+#[path = "src/driver_build.rs"]
+mod driver_build;
+
+use std::{env, io, path::Path};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    if !cfg!(feature = "wheel") {
+        return Ok(());
+    }
+    // A path that does not exist always counts as changed, and the inner cargo knows what really has.
+    println!("cargo::rerun-if-changed=always");
+    let variable = |name| env::var(name).map_err(io::Error::other);
+    let target = Some(variable("TARGET")?).filter(|target| variable("HOST").is_ok_and(|host| host != *target));
+    let folder = driver_build::source().join("packages/wheel/data/lib/oxcl");
+    driver_build::install(&folder, &Path::new(&variable("OUT_DIR")?).join("driver"), target.as_deref()).map(drop)
+}
