@@ -28,8 +28,9 @@ Architecture: {architecture}
 Maintainer: {maintainer}
 Installed-Size: {kilobytes}
 Depends: {libraries}
-Recommends: ocl-icd-libopencl1, libllvm22 | libllvm21 | libllvm20 | libllvm19
-Suggests: lld, rocm-device-libs
+Recommends: ocl-icd-libopencl1,
+ libllvm22 | libllvm21 | libllvm20 | libllvm19 | libllvm18 | libllvm17 | libllvm16 | libllvm15
+Suggests: lld
 Provides: opencl-icd
 Section: devel
 Priority: optional

@@ -14,6 +14,6 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=always");
     let variable = |name| env::var(name).map_err(io::Error::other);
     let target = Some(variable("TARGET")?).filter(|target| variable("HOST").is_ok_and(|host| host != *target));
-    let folder = driver_build::source().join("packages/wheel/data/lib/oxcl");
-    driver_build::install(&folder, &Path::new(&variable("OUT_DIR")?).join("driver"), target.as_deref()).map(drop)
+    let (source, scratch) = (driver_build::own_source(), Path::new(&variable("OUT_DIR")?).join("driver"));
+    driver_build::install(source, &scratch, target.as_deref(), &source.join("packages/wheel/data/lib/oxcl")).map(drop)
 }

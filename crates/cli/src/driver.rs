@@ -1,10 +1,10 @@
-//! The commands that concern the OpenCL driver: `run`, `exec` and `icd`.
+//! The commands that concern the OpenCL driver: `run`, `exec`, `icd` and `build-driver`.
 //!
 //! The driver is a shared library beside the executable, and only `run` loads it. So compiling pays
 //! nothing for it, and the executable builds without it.
 
 use std::{
-    env::{self, consts},
+    env,
     ffi::{CString, OsString, c_char, c_int, c_uint},
     fs,
     os::unix::{ffi::OsStrExt, process::CommandExt},
@@ -14,7 +14,7 @@ use std::{
 
 use oxcl_compile::flags::{Result, error};
 
-use crate::output;
+use crate::{driver_build, output};
 
 /// `None` unless `arguments` start with one of these commands. Otherwise, whether it succeeded.
 pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {
@@ -23,24 +23,27 @@ pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {
         "run" => hand_over(arguments),
         "exec" => exec(rest),
         "icd" => register(rest),
+        "build-driver" => build(rest),
         _ => return None,
     })
 }
 
-fn library() -> Result<PathBuf> {
-    let name = format!("{}oxcl_icd{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+/// From the executable's folder to the driver's, once they are installed.
+const INSTALLED: &str = "../lib/oxcl";
+
+fn own_folder() -> Result<PathBuf> {
     let executable = env::current_exe().map_err(|cause| error(format!("cannot find this executable: {cause}")))?;
-    let folder = executable.parent().unwrap_or(Path::new("."));
-    [folder.to_owned(), folder.join("../lib/oxcl")].iter().find_map(|it| it.join(&name).canonicalize().ok()).ok_or_else(
-        || {
-            let mut error = error(format!(
-                "cannot find the driver, {name}, in '{}' or in '../lib/oxcl' from there",
-                folder.display()
-            ));
-            error.help("'cargo build --release' puts it in target/release; keep it with the executable");
-            error
-        },
-    )
+    Ok(executable.parent().unwrap_or(Path::new(".")).to_owned())
+}
+
+fn library() -> Result<PathBuf> {
+    let (name, folder) = (driver_build::library_name(), own_folder()?);
+    [folder.clone(), folder.join(INSTALLED)].iter().find_map(|it| it.join(&name).canonicalize().ok()).ok_or_else(|| {
+        let mut error =
+            error(format!("cannot find the driver, {name}, in '{}' or in '{INSTALLED}' from there", folder.display()));
+        error.help("run 'oxcl build-driver' to build and install it; in a checkout, 'cargo build --release' builds it");
+        error
+    })
 }
 
 /// Has the driver carry out the command.
@@ -87,5 +90,31 @@ fn register(arguments: &[OsString]) -> Result<bool> {
         let line = [library()?.as_os_str().as_bytes(), b"\n"].concat();
         fs::create_dir_all(folder).map_err(|cause| error(format!("cannot make '{}': {cause}", folder.display())))?;
         output::write(&Path::new(folder).join("oxcl.icd"), &line).map(|()| true)
+    })
+}
+
+/// `cargo install` installs executables only.
+fn build(arguments: &[OsString]) -> Result<bool> {
+    const USAGE: &str = "Usage: oxcl build-driver [SOURCE]\n\nBuilds the OpenCL driver with cargo, and installs it for this executable.\n\
+        SOURCE is a checkout of the same version of oxcl; by default, the one that this was built from.\n";
+    help(arguments, USAGE).unwrap_or_else(|| {
+        let source = match arguments {
+            [] => driver_build::own_source(),
+            [source] => Path::new(source),
+            _ => return Err(error("'oxcl build-driver' takes at most one folder")),
+        };
+        if !source.join("crates/icd/Cargo.toml").is_file() {
+            let mut error = error(format!("oxcl's source is not in '{}'", source.display()));
+            error.help("clone it, and run 'oxcl build-driver FOLDER'");
+            return Err(error);
+        }
+        let folder = own_folder()?.join(INSTALLED);
+        let library = tempfile::tempdir().and_then(|scratch| {
+            let target_dir = env::var_os("CARGO_TARGET_DIR").map_or_else(|| scratch.path().to_owned(), PathBuf::from);
+            driver_build::install(source, &target_dir, None, &folder)?.canonicalize()
+        });
+        let library =
+            library.map_err(|cause| error(format!("cannot put the driver in '{}': {cause}", folder.display())))?;
+        output::write(Path::new("-"), format!("Installed {}\n", library.display()).as_bytes()).map(|()| true)
     })
 }

@@ -1,4 +1,4 @@
-//! Builds the driver from the source of this executable. `build.rs` uses this file too.
+//! Builds the driver from oxcl's source. `build.rs` uses this file too.
 
 use std::{
     env::{self, consts},
@@ -8,7 +8,7 @@ use std::{
 };
 
 /// The workspace that this was built from. After `cargo install --git`, it is cargo's checkout.
-pub fn source() -> &'static Path {
+pub fn own_source() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate lies in crates/")
 }
 
@@ -17,7 +17,7 @@ pub fn library_name() -> String {
 }
 
 /// Builds in `scratch`, for `target` or else this machine, and puts the library in `folder`.
-pub fn install(folder: &Path, scratch: &Path, target: Option<&str>) -> io::Result<PathBuf> {
+pub fn install(source: &Path, scratch: &Path, target: Option<&str>, folder: &Path) -> io::Result<PathBuf> {
     // A folder that cannot be written should be found out before the minutes of building.
     let (partial, library) = (folder.join("partial"), folder.join(library_name()));
     fs::create_dir_all(folder)?;
@@ -26,7 +26,7 @@ pub fn install(folder: &Path, scratch: &Path, target: Option<&str>) -> io::Resul
 
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--release", "--locked", "--package", "oxcl-icd", "--target-dir"]).arg(scratch);
-    cargo.arg("--manifest-path").arg(source().join("Cargo.toml")).args(target.map(|it| format!("--target={it}")));
+    cargo.arg("--manifest-path").arg(source.join("Cargo.toml")).args(target.map(|it| format!("--target={it}")));
     let status = cargo.status().map_err(|cause| io::Error::other(format!("cannot run cargo: {cause}")))?;
     if !status.success() {
         return Err(io::Error::other("cargo could not build it"));

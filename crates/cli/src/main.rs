@@ -3,6 +3,7 @@
 mod builtins;
 mod console;
 mod driver;
+mod driver_build;
 mod job;
 mod lsp;
 mod output;

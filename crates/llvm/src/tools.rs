@@ -97,7 +97,7 @@ pub fn executable() -> Result<PathBuf> {
         Some(path) => vec![path],
         None => {
             let home = own_file().and_then(|file| Some(file.canonicalize().ok()?.parent()?.to_owned()));
-            let near = home.into_iter().flat_map(|home| ["", "../bin", ".."].map(|step| home.join(step)));
+            let near = home.into_iter().flat_map(|home| ["", "../bin", "../../bin", ".."].map(|step| home.join(step)));
             near.chain(folders_in("PATH")).map(|folder| folder.join(&name)).collect()
         }
     };

@@ -74,9 +74,10 @@ pub fn list(workspace: &mut Workspace, cursor: Cursor<'_>, is_triggered: bool) -
         }
         (None, None) => {}
     }
-    // With more letters typed the list only shrinks, which the editor can do. A swizzle's grows.
+    // With more letters typed the list only shrinks, which the editor can do. A swizzle's grows, and so does the
+    // one that had no letter and left out the reserved names.
     let is_swizzle = matches!(analysis.index.at_probe, Some(Sight::Member(ty)) if analysis.unit.types.is_vector(ty));
-    Some(json!({ "isIncomplete": is_swizzle, "items": list.items }))
+    Some(json!({ "isIncomplete": is_swizzle || typed.is_empty(), "items": list.items }))
 }
 
 impl List<'_> {

@@ -109,7 +109,7 @@ pub fn for_each_other_check(
         return;
     }
     let spelling = analysis.session.names.bytes(word.name);
-    for root in workspace.files_mentioning(spelling).into_iter().filter(|root| analysis.file(root).is_none()) {
+    for root in workspace.sources_mentioning(spelling, analysis) {
         let check = workspace.check_edited(&root, &Edited::default());
         let mut words = places.iter().filter_map(|(path, offset)| {
             let file = check.analysis.file(path).filter(|file| *offset <= file.text.len())?;

@@ -22,6 +22,7 @@ use crate::{
 
 /// How many entries a search for the project's sources looks at.
 const MOST_ENTRIES: usize = 200_000;
+const HEADER_EXTENSIONS: [&str; 5] = ["h", "hpp", "clh", "inc", "inl"];
 
 pub struct Document {
     pub path: PathBuf,
@@ -134,27 +135,45 @@ impl Workspace {
         Check { analysis, root: root.to_owned(), flag_problems: recipe.problems, is_listed: recipe.is_listed }
     }
 
-    /// The project's files that hold `word`: the open ones, those that a database lists, and the OpenCL sources in the
-    /// editor's folders.
-    pub fn files_mentioning(&self, word: &[u8]) -> Vec<PathBuf> {
-        let mut paths: Vec<_> = self.documents.iter().map(|document| document.path.clone()).collect();
-        paths.extend(self.flags.listed_files().map(Path::to_owned));
-        let (mut folders, mut budget) = (self.folders.clone(), 0..MOST_ENTRIES);
+    /// The sources that may use `word`, beyond the files of `known`: those that hold it, or that name a header that does.
+    pub fn sources_mentioning(&self, word: &[u8], known: &Analysis) -> Vec<PathBuf> {
+        let files = Overlay { workspace: self, edited: &Edited::default() };
+        let (mut sources, mut headers) = self.project_files();
+        [&mut sources, &mut headers].into_iter().for_each(|paths| paths.retain(|path| known.file(path).is_none()));
+        let mut words = vec![word.to_vec()];
+        let holds = |path: &Path, words: &[Vec<u8>]| {
+            files.read(path).is_ok_and(|text| words.iter().any(|word| memchr::memmem::find(&text, word).is_some()))
+        };
+        let mut searched = 0;
+        while searched < words.len() {
+            let found: Vec<_> = headers.extract_if(.., |header| holds(header, &words[searched..])).collect();
+            searched = words.len();
+            words.extend(found.iter().filter_map(|header| Some(header.file_name()?.as_encoded_bytes().to_vec())));
+        }
+        sources.retain(|source| holds(source, &words));
+        sources
+    }
+
+    /// The sources, which are the open documents, a database's entries and the OpenCL files in the editor's folders;
+    /// and the headers in those folders.
+    fn project_files(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let mut sources: Vec<_> = self.documents.iter().map(|document| document.path.clone()).collect();
+        sources.extend(self.flags.listed_files().map(Path::to_owned));
+        let (mut folders, mut headers, mut budget) = (self.folders.clone(), Vec::new(), 0..MOST_ENTRIES);
         while let Some(folder) = folders.pop() {
             for (entry, _) in fs::read_dir(folder).into_iter().flatten().flatten().zip(&mut budget) {
-                let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-                if is_folder && !entry.file_name().as_encoded_bytes().starts_with(b".") {
-                    folders.push(entry.path());
-                } else if is_opencl_source(&entry.path()) && entry.path().is_file() {
-                    paths.push(identity(&entry.path()));
+                let path = entry.path();
+                let is_header = path.extension().is_some_and(|it| HEADER_EXTENSIONS.iter().any(|known| it == *known));
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.extend((!entry.file_name().as_encoded_bytes().starts_with(b".")).then_some(path));
+                } else if (is_header || is_opencl_source(&path)) && path.is_file() {
+                    if is_header { &mut headers } else { &mut sources }.push(identity(&path));
                 }
             }
         }
-        paths.sort_unstable();
-        paths.dedup();
-        let files = Overlay { workspace: self, edited: &Edited::default() };
-        paths.retain(|path| files.read(path).is_ok_and(|text| memchr::memmem::find(&text, word).is_some()));
-        paths
+        sources.sort_unstable();
+        sources.dedup();
+        (sources, headers)
     }
 
     pub fn uri(&self, path: &Path) -> String {

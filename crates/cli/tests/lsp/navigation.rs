@@ -115,6 +115,16 @@ fn rename(editor: &mut Editor, place: &str, new: &str) -> Result<(), String> {
 }
 
 #[test]
+fn references_reach_a_header_whose_includer_never_says_the_name() {
+    let mut editor = project();
+    editor.save("lib/inner.h", b"int is_tagged(Body b) { return b.mass > 0; }");
+    editor.save("lib/outer.h", b"#include \"../body.h\"\n#include \"inner.h\"");
+    editor.save("lib/quiet.cl", b"#include \"outer.h\"");
+    let locations = editor.ask("references", "k.cl", "->ma|ss");
+    assert!(locations.as_array().unwrap().iter().any(|it| editor.show(it) == "lib/inner.h:1 mass"), "{locations}");
+}
+
+#[test]
 fn renaming_reaches_macros_and_closed_files() {
     let mut editor = project();
     rename(&mut editor, "->ma|ss", "weight").unwrap();
