@@ -59,6 +59,8 @@ pub struct Config {
     pub isa: Isa,
     /// Vectorise wherever that is possible, even if it is slower.
     pub always_vectorise: bool,
+    /// Whether to use the disk cache that the environment describes.
+    pub uses_cache: bool,
 }
 
 impl Config {
@@ -80,7 +82,7 @@ impl Config {
         if isa > Isa::detect() {
             return Err(format!("OXCL_CPU_ISA asks for {}, which this processor lacks", isa.name()));
         }
-        Ok(Config { tier, isa, always_vectorise })
+        Ok(Config { tier, isa, always_vectorise, uses_cache: true })
     }
 }
 

@@ -6,8 +6,7 @@
 //!
 //! Internal to oxcl: only the `oxcl` crate has a stable API.
 
-#![allow(dead_code)] // Until the vectoriser uses the rest of the flat form.
-
+mod background;
 mod code;
 mod context;
 mod first_tier;
@@ -18,6 +17,7 @@ mod group;
 mod host;
 mod kernel;
 mod launch;
+mod optimised;
 mod pool;
 mod prepare;
 mod printf;
@@ -26,12 +26,14 @@ mod scratch;
 mod traits;
 mod variables;
 mod variant;
+mod vector;
 
 use std::fmt;
 
 pub use host::{Config, Isa, Tier, compute_units, vector_bytes};
 pub use kernel::{Kernel, ParamKind};
 pub use launch::{Arg, Launch};
+pub use optimised::doctor;
 pub use program::Program;
 
 pub const MAX_WORK_GROUP_SIZE: u64 = 4096;

@@ -23,11 +23,11 @@ pub fn prepare(source: &Source, key: &Key, tier: Tier) -> Result<(Unit, Area), E
     let executable = &*source.executable;
     let is_optimised = tier == Tier::Optimised;
     let local_size = if let (Piece::Group(size), true) = (key.piece, is_optimised) { Some(size) } else { None };
-    let must_inline = |function: FuncId| executable.traits[function].intersects(Traits::MEETS | Traits::USES_HANDLES);
+    let must_inline = |function: FuncId| executable.traits[function].intersects(Traits::MEETS | Traits::SHRINKS);
     let reached = executable.reached_from(source.id);
 
     let mut module = Cow::Borrowed(&executable.module);
-    let needs_inlining = source.traits.contains(Traits::USES_HANDLES) || reached[1..].iter().any(|&it| must_inline(it));
+    let needs_inlining = source.traits.contains(Traits::SHRINKS) || reached[1..].iter().any(|&it| must_inline(it));
     if is_optimised || needs_inlining {
         let mut copy = copy_part(&executable.module, &reached);
         for &function in &reached {

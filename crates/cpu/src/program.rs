@@ -41,8 +41,9 @@ impl Program {
     pub fn with_config(mut module: Module, config: Config) -> Result<Self, Vec<Diagnostic>> {
         let variables = module.globals.iter().filter(|global| global.space == AddressSpace::Global);
         let variable_bytes = variables.map(|global| module.types.size(global.ty)).fold(0, u64::saturating_add);
-        // A call is made for one lane at a time, which only the library's rare paths can afford.
-        module.functions.iter_mut().for_each(|function| function.flags.remove(FunctionFlags::NO_INLINE));
+        // Only the library's hints count: a call runs one lane at a time, and inlining delays the first result.
+        let hints = FunctionFlags::NO_INLINE | FunctionFlags::ALWAYS_INLINE;
+        module.functions.iter_mut().for_each(|function| function.flags.remove(hints));
         oxcl_library::expand(&mut module).map_err(|why| unplaced(why.to_string()))?;
 
         let reach = Reach::new(&module);

@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 use oxcl_base::{AddressSpace, Arena, Diagnostic};
-use oxcl_ir::{Body, Effect, FuncId, Inst, Intrinsic, Module, Op, Reach, Type, TypeKind, Uses};
+use oxcl_ir::{Body, Effect, FuncId, FunctionFlags, Inst, Intrinsic, Module, Op, Reach, Type, TypeKind, Uses};
 
 use crate::flatten::is_primitive;
 
@@ -13,8 +13,8 @@ bitflags! {
         const MEETS = 1;
         /// It can tell how the range is split into work-groups.
         const SEES_GROUPS = 1 << 1;
-        /// It takes a sampler, or asks for an image's format.
-        const USES_HANDLES = 1 << 2;
+        /// It shrinks once it is inlined and has constant arguments, such as samplers and images' formats.
+        const SHRINKS = 1 << 2;
         const LOOPS = 1 << 3;
         const PRINTS = 1 << 4;
         /// It asks which address space a generic pointer points into.
@@ -36,10 +36,11 @@ pub fn survey(module: &Module, reach: &Reach) -> Result<Arena<FuncId, Traits>, V
 fn own_traits(module: &Module, function: FuncId, uses: &Uses, errors: &mut Vec<Diagnostic>) -> Traits {
     let function = &module.functions[function];
     let mut traits = Traits::empty();
+    traits.set(Traits::SHRINKS, function.flags.contains(FunctionFlags::ALWAYS_INLINE));
     let Some(body) = &function.body else { return traits };
     for param in &function.params {
         match module.types[param.ty] {
-            TypeKind::Sampler => traits |= Traits::USES_HANDLES,
+            TypeKind::Sampler => traits |= Traits::SHRINKS,
             TypeKind::Pointer { space: AddressSpace::Local, .. } => traits |= Traits::SEES_GROUPS,
             _ => {}
         }
@@ -73,7 +74,7 @@ fn intrinsic_traits(op: Intrinsic) -> Traits {
         _ if op.effect() == Effect::Convergent => Traits::MEETS | Traits::SEES_GROUPS,
         LocalId | LocalSize | EnqueuedLocalSize | GroupId | NumGroups => Traits::SEES_GROUPS,
         _ if (LocalLinearId..=SubGroupLocalId).contains(&op) => Traits::SEES_GROUPS,
-        ImageChannelOrder | ImageChannelDataType => Traits::USES_HANDLES,
+        ImageChannelOrder | ImageChannelDataType => Traits::SHRINKS,
         Printf => Traits::PRINTS,
         ToGlobal | ToLocal | ToPrivate | GetFence => Traits::TESTS_SPACES,
         _ => Traits::empty(),

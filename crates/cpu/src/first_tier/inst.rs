@@ -21,7 +21,7 @@ impl Translator<'_> {
         let args: SmallVec<[Value; 4]> = inst.args.iter().map(|&arg| self.value(arg)).collect();
         let ty = inst.results.first().map_or(Scalar::Bool, |&result| function.scalar(result));
         let result = match inst.op {
-            Op::Copy => args[0],
+            Op::Copy | Op::Freeze => args[0],
             Op::Binary(op) => self.binary(op, args[0], args[1]),
             Op::Compare(op) => self.compare(op, args[0], args[1]),
             Op::Select => self.b.ins().select(args[0], args[1], args[2]),

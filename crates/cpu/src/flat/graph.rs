@@ -31,11 +31,4 @@ impl Graph {
     pub fn dominators(&self) -> Dominators {
         Dominators::new(&self.skeleton, &self.cfg)
     }
-
-    pub fn has_cycle(&self) -> bool {
-        let goes_back = |&block: &Block| {
-            self.cfg.predecessors(block).last().is_some_and(|&from| self.cfg.position(from) >= self.cfg.position(block))
-        };
-        self.order().iter().any(goes_back)
-    }
 }

@@ -195,9 +195,18 @@ pub enum Atomic {
     UMax,
 }
 
+impl Atomic {
+    /// Whether locks and retry loops are made of it.
+    pub fn can_poll(self) -> bool {
+        matches!(self, Self::Load | Self::Exchange | Self::CompareExchange)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy,
+    /// A copy in which lanes that were never set have some fixed value.
+    Freeze,
     /// No divisor is zero or overflows, and no shift is too long.
     Binary(BinaryOp),
     Compare(CompareOp),
@@ -340,6 +349,8 @@ pub struct Function {
     pub blocks: Arena<Block, BlockData>,
     /// It is a few instructions that stand for one operation.
     pub is_helper: bool,
+    /// It is a helper for an atomic that [can poll](Atomic::can_poll).
+    pub polls: bool,
     constants: FxHashMap<(Ty, Constant), Reg>,
 }
 

@@ -67,6 +67,7 @@ fn helper(Update { combine, ty, is_local }: Update, operands: usize) -> Function
     }
     b.f.blocks[b.block].exit = Exit::Return(smallvec![old]);
     (b.f.results, b.f.is_helper) = (vec![ty], true);
+    b.f.polls = matches!(combine, Combine::Native(atomic) if atomic.can_poll());
     b.f
 }
 

@@ -5,7 +5,14 @@ mod random;
 use oxcl_cpu::{Arg, Config, Isa, Kernel, Launch, Program, Tier};
 use oxcl_ir::{Argument, Module, NdRange};
 
-const FIRST: Config = Config { tier: Some(Tier::First), isa: Isa::Avx512, always_vectorise: false };
+const CONFIGS: [(&str, Config); 3] = [
+    (
+        "the first tier",
+        Config { tier: Some(Tier::First), isa: Isa::Avx512, always_vectorise: false, uses_cache: false },
+    ),
+    ("AVX-512", Config { tier: Some(Tier::Optimised), isa: Isa::Avx512, always_vectorise: true, uses_cache: false }),
+    ("AVX2", Config { tier: Some(Tier::Optimised), isa: Isa::Avx2, always_vectorise: true, uses_cache: false }),
+];
 
 fn build(mut module: Module, config: Config) -> Result<Kernel, String> {
     oxcl_ir::optimize(&mut module);

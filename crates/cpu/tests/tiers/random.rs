@@ -1,23 +1,23 @@
 use oxcl_ir::Module;
 use oxcl_random::{Case, check_seeds, compare};
 
-use crate::{FIRST, build, run};
+use crate::{CONFIGS, build, run};
 
 fn tiers_agree(case: &Case, module: Module, expected: &[u8]) -> Result<(), String> {
-    compare("the first tier", &run(&build(module, FIRST)?, &case.range, &case.arguments, 0)?, expected)
+    // Each case tries one way of indexing, with each instruction set.
+    let largest_buffer = if case.source.len().is_multiple_of(4) { u64::MAX } else { 0 };
+    CONFIGS.into_iter().try_for_each(|(name, config)| {
+        let results = run(&build(module.clone(), config)?, &case.range, &case.arguments, largest_buffer)?;
+        compare(name, &results, expected)
+    })
 }
 
 #[test]
 fn work_items_that_never_meet() {
-    check_seeds(0..20, |seed| Case::language(seed, 37), tiers_agree);
+    check_seeds(0..6, |seed| Case::language(seed, 37 + seed % 2 * 91), tiers_agree);
 }
 
 #[test]
 fn work_groups() {
-    let generate = |seed| {
-        let mut case = Case::groups(seed);
-        case.range.sub_group_size = oxcl_cpu::SUB_GROUP_SIZE;
-        case
-    };
-    check_seeds(0..60, generate, tiers_agree);
+    check_seeds(0..12, Case::groups, tiers_agree);
 }

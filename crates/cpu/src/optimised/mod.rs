@@ -1,0 +1,114 @@
+//! The optimising tier: the vectoriser, then LLVM in a child process or the disk cache, then our own loader.
+
+mod cache;
+mod inst;
+mod loader;
+mod text;
+
+use std::{
+    sync::atomic::AtomicBool,
+    time::{Duration, Instant},
+};
+
+use cache::Cache;
+use oxcl_llvm::native::Compiler;
+
+use crate::{
+    Config, Isa, Tier,
+    code::Code,
+    compute_units, group,
+    kernel::Source,
+    prepare::prepare,
+    traits::Traits,
+    variant::Key,
+    vector::{self, Outcome},
+};
+
+const VECTOR_PASSES: &str = "default<O2>";
+/// The flat form has split the kernel's own vectors, and here nothing else has used the vector units.
+const SCALAR_PASSES: &str = "default<O2>,function(slp-vectorizer,early-cse,dce)";
+
+const STACK_ALIGN: u64 = 128;
+
+pub struct Optimised {
+    pub code: Code,
+    pub outcome: Outcome,
+    pub was_cached: bool,
+    pub time: Duration,
+}
+
+/// An error ends a sentence about why the kernel stays on the first tier.
+pub fn compile(source: &Source, key: &Key) -> Result<Optimised, String> {
+    let (start, config) = (Instant::now(), source.executable.config);
+    check_processor(config.isa)?;
+    let (mut unit, local) = prepare(source, key, Tier::Optimised).map_err(|error| error.to_string())?;
+    let outcome = vector::vectorise(&mut unit, key, config);
+    let stack_align = if source.traits.contains(Traits::TESTS_SPACES) { 0 } else { STACK_ALIGN };
+    let needs = group::form(&mut unit, local, outcome.tiling, stack_align);
+    unit.functions.iter_mut().for_each(|function| function.remove_phis());
+    let text = text::write(&unit, config.isa, needs.width);
+    drop(unit);
+
+    let passes = if needs.width > 1 { VECTOR_PASSES } else { SCALAR_PASSES };
+    let (object, was_cached) = object(&text, passes, config)?;
+    let (image, entry) = loader::load(&object).map_err(|error| error.to_string())?;
+    let code = Code::new(image, entry, needs, Box::default()).map_err(|error| error.to_string())?;
+    Ok(Optimised { code, outcome, was_cached, time: start.elapsed() })
+}
+
+/// The text already reflects the source, its headers, the options and the builtin library.
+fn object(text: &str, passes: &str, Config { isa, uses_cache, .. }: Config) -> Result<(Vec<u8>, bool), String> {
+    let recipe = format!("{} {} {passes} {}\n", env!("CARGO_PKG_VERSION"), isa.name(), processor());
+    let key = blake3::Hasher::new().update(recipe.as_bytes()).update(text.as_bytes()).finalize();
+    let cache = Cache::from_environment().filter(|_| uses_cache);
+    if let Some(object) = cache.as_ref().and_then(|cache| cache.get(&key)) {
+        return Ok((object, true));
+    }
+    let object = run_llvm(text, passes, isa)?;
+    _ = cache.map(|cache| cache.put(&key, &object));
+    Ok((object, false))
+}
+
+fn run_llvm(text: &str, passes: &str, isa: Isa) -> Result<Vec<u8>, String> {
+    let mut compiler = Compiler::find().ok_or("libLLVM or the oxcl executable was not found: see 'oxcl doctor'")?;
+    if isa < Isa::detect() {
+        (compiler.cpu, compiler.features) = ("x86-64-v3".to_owned(), "+fast-gather".to_owned());
+    }
+    compiler.compile(text, passes, 2, &AtomicBool::new(false)).map_err(|error| format!("LLVM failed: {error}"))
+}
+
+fn check_processor(isa: Isa) -> Result<(), String> {
+    if isa >= Isa::Avx2 { Ok(()) } else { Err("the optimising tier needs an x86-64 processor with AVX2".to_owned()) }
+}
+
+/// The model and features by which LLVM picks instructions. Machines may share a home directory.
+fn processor() -> String {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let leaves = [(0, 0), (1, 0), (7, 0), (7, 1), (0x8000_0001, 0)];
+        let mut answers = leaves.map(|(leaf, part)| std::arch::x86_64::__cpuid_count(leaf, part));
+        // This word names the core that was asked.
+        answers[1].ebx = 0;
+        format!("{answers:?}")
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    String::new()
+}
+
+/// Tells, for people to read, what kernels will run on. It tries LLVM out.
+pub fn doctor() -> String {
+    let config = match Config::from_environment() {
+        Ok(config) => config,
+        Err(error) => return format!("CPU driver: no program will build: {error}\n"),
+    };
+    let probe = format!("define void @{}(ptr %context) {{\n  ret void\n}}\n", text::ENTRY);
+    let tier = match check_processor(config.isa).and_then(|()| run_llvm(&probe, VECTOR_PASSES, config.isa)) {
+        _ if config.tier == Some(Tier::First) => "turned off by OXCL_CPU_TIER".to_owned(),
+        Ok(_) => "works".to_owned(),
+        Err(why) => format!("unavailable, so kernels stay on the slower first tier: {why}"),
+    };
+    let cache = Cache::from_environment()
+        .map_or("off".to_owned(), |cache| format!("{}, up to {} MB", cache.directory.display(), cache.capacity >> 20));
+    let (threads, isa) = (compute_units(), config.isa.name());
+    format!("CPU driver: {threads} threads, {isa}\noptimising tier: {tier}\ncode cache: {cache}\n")
+}
