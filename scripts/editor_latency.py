@@ -93,7 +93,7 @@ def main() -> None:
         for _ in range(options.edits):
             for server in servers.values():
                 # Whatever the other server still has to do must not be counted against this one.
-                time.sleep(0.2)
+                time.sleep(0.5)
                 server.edit(line)
         print("server   open ms  edit ms  fastest  peak MB")
         for name, server in servers.items():

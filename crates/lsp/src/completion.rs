@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::{
     analysis::Analysis,
     text,
-    workspace::{Cursor, Edited, Workspace},
+    workspace::{Cursor, Workspace},
 };
 
 /// The protocol's `CompletionItemKind`.
@@ -54,7 +54,9 @@ pub fn list(workspace: &mut Workspace, cursor: Cursor<'_>, is_triggered: bool) -
     }
     let spelled = |back: usize| before.iter().nth_back(back).map_or(&[][..], |(_, bytes)| &source[bytes.clone()]);
 
-    let check = workspace.check_edited(&cursor.check.root, &Edited::from_iter([(cursor.path.to_owned(), probed)]));
+    let mut edited = workspace.digested_headers(&cursor.check.root);
+    edited.insert(cursor.path.to_owned(), probed);
+    let check = workspace.check_edited(&cursor.check.root, &edited);
     let analysis = &check.analysis;
     let mut list = List { analysis, typed, seen: FxHashSet::default(), items: Vec::new() };
     match (&analysis.index.at_probe, &analysis.index.at_end) {

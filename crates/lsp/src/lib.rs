@@ -2,7 +2,7 @@
 //!
 //! Checking a whole kernel takes milliseconds, so there is no incremental state to go stale: each edit checks the
 //! file again, with its headers, and yields an [`Analysis`](analysis::Analysis) that answers every question until
-//! the next. Edits that arrive together are checked once.
+//! the next. Edits that arrive together are checked once. Where headers are large, a [draft](digest) comes first.
 //!
 //! Internal to oxcl: only the `oxcl` crate has a stable API.
 
@@ -10,6 +10,7 @@ mod analysis;
 mod completion;
 mod describe;
 mod diagnostics;
+mod digest;
 mod flags;
 mod hover;
 mod inactive;

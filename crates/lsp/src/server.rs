@@ -4,7 +4,7 @@ use std::{
     ffi::OsString,
     panic::{self, AssertUnwindSafe},
     path::{Path, PathBuf},
-    rc::{Rc, Weak},
+    time::Duration,
 };
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -16,18 +16,22 @@ use crate::{
     protocol::{Params, path_of},
     rename, signature,
     text::Encoding,
-    workspace::{Check, Cursor, Document, Workspace, identity},
+    workspace::{Cursor, Document, Effort, Workspace, identity},
 };
 
 const OUR_FAULT: &str = "oxcl met a bug of its own; its log has the details";
+/// How long the typing must pause before full checks follow the drafts.
+const PAUSE: Duration = Duration::from_millis(300);
 
 struct Server<'c> {
     connection: &'c Connection,
     /// What the editor said it can do.
     client: Value,
     workspace: Workspace,
-    /// The check whose diagnostics each document shows.
-    shown: FxHashMap<PathBuf, Weak<Check>>,
+    /// The diagnostics that have been sent for each document since anything last changed.
+    shown: FxHashMap<PathBuf, Vec<Value>>,
+    /// How well the documents have been checked since then.
+    published: Option<Effort>,
     is_shut_down: bool,
 }
 
@@ -41,18 +45,22 @@ pub fn run(connection: &Connection, flags: &[OsString]) -> bool {
     let mut folders: Vec<_> = folders.chain([&params["rootUri"]]).filter_map(Value::as_str).map(path_of).collect();
     folders.dedup();
     let workspace = Workspace::new(encoding, folders, flags);
-    let mut server = Server { connection, client, workspace, shown: FxHashMap::default(), is_shut_down: false };
+    let mut server = Server {
+        connection,
+        client,
+        workspace,
+        shown: FxHashMap::default(),
+        published: Some(Effort::Full),
+        is_shut_down: false,
+    };
     server.send(Response::new_ok(id, introduction(encoding)));
 
-    for message in &connection.receiver {
+    while let Some(message) = server.next_message() {
         match message {
             Message::Notification(notification) if notification.method == "exit" => break,
             Message::Notification(notification) => server.note(notification),
             Message::Request(request) => server.reply(request),
             Message::Response(_) => {}
-        }
-        if connection.receiver.is_empty() && !server.is_shut_down {
-            server.publish();
         }
     }
     server.is_shut_down
@@ -82,6 +90,21 @@ fn introduction(encoding: Encoding) -> Value {
 }
 
 impl Server<'_> {
+    /// Publishes diagnostics while no message waits. `None` once the editor has gone.
+    fn next_message(&mut self) -> Option<Message> {
+        let inbox = &self.connection.receiver;
+        if self.published.is_none() && inbox.is_empty() {
+            self.publish(Effort::Draft);
+        }
+        if self.published == Some(Effort::Draft) {
+            if let Ok(message) = inbox.recv_timeout(PAUSE) {
+                return Some(message);
+            }
+            self.publish(Effort::Full);
+        }
+        inbox.recv().ok()
+    }
+
     /// If the editor has gone, so has its stream of messages, and the loop ends.
     fn send(&self, message: impl Into<Message>) {
         _ = self.connection.sender.send(message.into());
@@ -120,36 +143,39 @@ impl Server<'_> {
             }
             "textDocument/didClose" => {
                 workspace.close(&path);
-                self.shown.remove(&path);
                 self.notify("textDocument/publishDiagnostics", json!({ "uri": document.uri, "diagnostics": [] }));
             }
             "textDocument/didSave" | "workspace/didChangeWatchedFiles" | "workspace/didChangeConfiguration" => {
                 workspace.invalidate_all();
             }
-            _ => {}
+            _ => return,
         }
+        self.shown.clear();
+        self.published = None;
     }
 
-    /// Sends the diagnostics that have changed, unless more messages arrive meanwhile.
-    fn publish(&mut self) {
-        let paths: Vec<_> = self.workspace.documents.iter().map(|document| document.path.clone()).collect();
+    fn publish(&mut self, effort: Effort) {
+        self.published = Some(effort);
+        let mut paths: Vec<_> = self.workspace.documents.iter().map(|document| document.path.clone()).collect();
         // A document's root is known only once the others have been checked.
-        let checked: Vec<_> =
-            paths.iter().filter(|path| self.guarded(|it| it.workspace.check(path)).is_some()).collect();
-        for path in &paths {
-            if !checked.contains(&path) || self.guarded(|this| this.publish_document(path)).is_none() {
-                self.shown.remove(path);
-                self.send_diagnostics(path, vec![diagnostics::about_file(OUR_FAULT)]);
-            }
+        paths.retain(|path| self.guarded_for(path, |this| drop(this.workspace.check(path, effort))));
+        paths.retain(|path| self.guarded_for(path, |this| this.publish_document(path, effort)));
+        if effort == Effort::Full {
+            paths.iter().for_each(|path| _ = self.guarded_for(path, |this| this.workspace.refresh_digest(path)));
         }
     }
 
-    fn publish_document(&mut self, path: &Path) {
-        let check = self.workspace.check(path);
-        if self.shown.insert(path.to_owned(), Rc::downgrade(&check)).is_some_and(|it| it.ptr_eq(&Rc::downgrade(&check)))
-        {
-            return;
+    /// Returns whether `work` came to its end. If not, the document says so.
+    fn guarded_for(&mut self, path: &Path, work: impl FnOnce(&mut Self)) -> bool {
+        let has_ended = self.guarded(work).is_some();
+        if !has_ended {
+            self.send_diagnostics(path, vec![diagnostics::about_file(OUR_FAULT)]);
         }
+        has_ended
+    }
+
+    fn publish_document(&mut self, path: &Path, effort: Effort) {
+        let check = self.workspace.check(path, effort);
         let mut list = diagnostics::list(&self.workspace, &check, path);
         let (client, regions) = (&self.client["textDocument"], inactive::regions(&check.analysis, path));
         if client["inactiveRegionsCapabilities"]["inactiveRegions"] == true {
@@ -161,7 +187,10 @@ impl Server<'_> {
         self.send_diagnostics(path, list);
     }
 
-    fn send_diagnostics(&self, path: &Path, list: Vec<Value>) {
+    fn send_diagnostics(&mut self, path: &Path, list: Vec<Value>) {
+        if self.shown.insert(path.to_owned(), list.clone()).is_some_and(|shown| shown == list) {
+            return;
+        }
         let Some(Document { uri, version, .. }) = self.workspace.document(path) else { return };
         self.notify("textDocument/publishDiagnostics", json!({ "uri": uri, "version": version, "diagnostics": list }));
     }
@@ -171,6 +200,7 @@ impl Server<'_> {
             _ if self.is_shut_down => Err((ErrorCode::InvalidRequest, "the server has shut down".to_owned())),
             "shutdown" => {
                 self.is_shut_down = true;
+                self.workspace.documents.clear();
                 Ok(Value::Null)
             }
             _ => self
@@ -191,7 +221,13 @@ impl Server<'_> {
         if workspace.document(path).is_none() {
             return Err((ErrorCode::InvalidParams, format!("{} is not open", params.text_document.uri)));
         }
-        let check = &*workspace.check(path);
+        // These are asked at each key, and look into no header's functions.
+        let effort = if matches!(feature, "completion" | "signatureHelp" | "semanticTokens/full") {
+            Effort::Draft
+        } else {
+            Effort::Full
+        };
+        let check = &*workspace.check(path, effort);
         let Some(file) = check.analysis.file(path) else { return Ok(Value::Null) };
         let cursor = Cursor { check, path, file, offset: workspace.encoding.offset(&file.text, params.position) };
         let refuse = |reason| (ErrorCode::RequestFailed, reason);

@@ -15,6 +15,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     analysis::Analysis,
+    diagnostics,
+    digest::Digest,
     flags::{Flags, is_opencl_source},
     protocol::{self, Location, Range},
     text::Encoding,
@@ -37,6 +39,14 @@ pub struct Check {
     pub root: PathBuf,
     pub flag_problems: Vec<String>,
     is_listed: bool,
+    effort: Effort,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// A check with a [`Digest`] of the headers will do.
+    Draft,
+    Full,
 }
 
 pub struct Workspace {
@@ -46,6 +56,8 @@ pub struct Workspace {
     flags: Flags,
     /// By root. An edit drops those that read the file.
     checks: FxHashMap<PathBuf, Rc<Check>>,
+    /// By root.
+    digests: FxHashMap<PathBuf, Digest>,
     /// The root that each document last had, so that a header is not checked alone while its root is stale.
     roots: FxHashMap<PathBuf, PathBuf>,
 }
@@ -81,8 +93,8 @@ pub fn identity(path: &Path) -> PathBuf {
 
 impl Workspace {
     pub fn new(encoding: Encoding, folders: Vec<PathBuf>, flags: &[OsString]) -> Self {
-        let (documents, checks, roots) = Default::default();
-        Self { encoding, documents, folders, flags: Flags::new(flags), checks, roots }
+        let (documents, checks, digests, roots) = Default::default();
+        Self { encoding, documents, folders, flags: Flags::new(flags), checks, digests, roots }
     }
 
     pub fn document(&self, path: &Path) -> Option<&Document> {
@@ -92,47 +104,84 @@ impl Workspace {
     /// Forgets every check that read `path`.
     pub fn invalidate(&mut self, path: &Path) {
         self.checks.retain(|_, check| check.analysis.file(path).is_none());
+        self.digests.retain(|root, _| root == path || self.checks.contains_key(root));
     }
 
     /// For when files may have appeared, or flags changed.
     pub fn invalidate_all(&mut self) {
         self.checks.clear();
+        self.digests.clear();
     }
 
     pub fn close(&mut self, path: &Path) {
         self.documents.retain(|document| document.path != path);
         self.roots.retain(|document, root| document != path && root != path);
         self.invalidate(path);
+        self.digests.remove(path);
     }
 
     /// The current check that covers an open document.
-    pub fn check(&mut self, path: &Path) -> Rc<Check> {
+    pub fn check(&mut self, path: &Path, effort: Effort) -> Rc<Check> {
         let covers = |check: &Rc<Check>| check.root != path && check.analysis.file(path).is_some();
-        let former = self.roots.get(path).cloned().map(|root| self.check_root(&root)).filter(covers);
+        let former = self.roots.get(path).cloned().map(|root| self.check_root(&root, effort)).filter(covers);
         let check = former.unwrap_or_else(|| {
-            let own = self.check_root(path);
+            let own = self.check_root(path, effort);
             // Of two files that include each other, each is its own root.
             let is_outer = |other: &&Rc<Check>| covers(other) && own.analysis.file(&other.root).is_none();
             let others = self.documents.iter().filter_map(|document| self.checks.get(&document.path));
-            others.into_iter().find(is_outer).filter(|_| !own.is_listed).cloned().unwrap_or(own)
+            let outer = others.into_iter().find(is_outer).filter(|_| !own.is_listed).map(|it| it.root.clone());
+            outer.map_or(own, |root| self.check_root(&root, effort))
         });
         self.roots.insert(path.to_owned(), check.root.clone());
         check
     }
 
-    fn check_root(&mut self, root: &Path) -> Rc<Check> {
-        if !self.checks.contains_key(root) {
-            let check = self.check_edited(root, &Edited::default());
+    fn check_root(&mut self, root: &Path, effort: Effort) -> Rc<Check> {
+        if self.checks.get(root).is_none_or(|check| check.effort < effort) {
+            let headers = if effort == Effort::Draft { self.digested_headers(root) } else { Edited::default() };
+            let effort = if headers.is_empty() { Effort::Full } else { effort };
+            let check = Check { effort, ..self.check_edited(root, &headers) };
             self.checks.insert(root.to_owned(), Rc::new(check));
         }
         self.checks[root].clone()
+    }
+
+    /// What a draft of `root` reads in place of its headers; nothing, if there is no digest that fits.
+    pub fn digested_headers(&self, root: &Path) -> Edited {
+        let text = self.document(root).map(|document| self.encoding.for_compiler(&document.text));
+        let digest = self.digests.get(root).filter(|digest| text.is_some_and(|text| digest.fits(&text)));
+        digest.map(|digest| digest.headers.clone()).unwrap_or_default()
+    }
+
+    /// Prepares the drafts of a document's root. A digest is used only if its draft says what the full check does.
+    pub fn refresh_digest(&mut self, path: &Path) {
+        let full = self.check(path, Effort::Full);
+        if self.digests.get(&full.root).is_some_and(|digest| digest.is_of(&full)) {
+            return;
+        }
+        let mut digest = Digest::new(&full, |header| self.document(header).is_some());
+        if !digest.headers.is_empty() {
+            let draft = self.check_edited(&full.root, &digest.headers);
+            let messages =
+                |check| diagnostics::list(self, check, &full.root).into_iter().map(|mut it| it["message"].take());
+            if messages(&draft).ne(messages(&full)) {
+                digest.headers.clear();
+            }
+        }
+        self.digests.insert(full.root.clone(), digest);
     }
 
     /// A check that is not kept.
     pub fn check_edited(&mut self, root: &Path, edited: &Edited) -> Check {
         let recipe = self.flags.recipe(root);
         let analysis = Analysis::new(&recipe, &Overlay { workspace: self, edited }, root, self.encoding);
-        Check { analysis, root: root.to_owned(), flag_problems: recipe.problems, is_listed: recipe.is_listed }
+        Check {
+            analysis,
+            root: root.to_owned(),
+            flag_problems: recipe.problems,
+            is_listed: recipe.is_listed,
+            effort: Effort::Full,
+        }
     }
 
     /// The sources that may use `word`, beyond the files of `known`: those that hold it, or that name a header that does.

@@ -59,6 +59,34 @@ fn an_unsaved_header_counts_and_is_seen_through_its_includer() {
 }
 
 #[test]
+fn a_full_check_follows_the_draft_that_skips_the_bodies_in_large_headers() {
+    let filler =
+        (0..1000).map(|it| format!("int f{it}(int x) {{\n#if A\n    }}\n#endif\n    return x; /* }} */\n}}\n"));
+    let tail = "static int hook(void);\nint use(void) {\n#define INNER \\\n  2\n    return hook();\n}\n";
+    let header = filler.collect::<String>() + tail;
+    let mut editor = Editor::with_files(&[("large.h", &header), ("compile_flags.txt", "-Wall")]);
+    editor.open("k.cl", "#include \"large.h\"\nint g(void) { return f999(INNER); }\n");
+    assert!(editor.diagnostics("k.cl").is_empty());
+
+    // Only the header's body uses `hook`, so a draft takes it for unused. There is none until the typing has paused.
+    let is_draft = |editor: &mut Editor| {
+        editor.replace("k.cl", "int g", "static int hook(void) { return 1; } int g");
+        let found = editor.diagnostics("k.cl");
+        assert!(found.iter().all(|message| message.starts_with("hook")), "{found:?}");
+        if found.is_empty() {
+            editor.replace("k.cl", "static int hook(void) { return 1; } ", "");
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        !found.is_empty()
+    };
+    assert!((0..100).any(|_| is_draft(&mut editor)));
+    editor.forget_notifications();
+    assert_eq!(editor.diagnostics("k.cl"), NONE);
+    let location = editor.ask("definition", "k.cl", "f9|99");
+    assert_eq!(editor.show(&location), "large.h:5995 f999");
+}
+
+#[test]
 fn a_missing_header_costs_only_its_own_names() {
     let mut editor = Editor::with_text("#include \"later.h\"\nkernel void k(global int *out) { *out = ANSWER; }");
     assert!(matches!(&editor.diagnostics("k.cl")[..], [only] if only.contains("file not found")));

@@ -100,7 +100,7 @@ impl Editor {
 
     pub fn open(&mut self, name: &str, text: &str) {
         self.texts.insert(name.to_owned(), text.to_owned());
-        self.notifications.clear();
+        self.forget_notifications();
         self.notify(
             "textDocument/didOpen",
             json!({ "textDocument": { "uri": self.uri(name), "version": 0, "text": text } }),
@@ -120,7 +120,7 @@ impl Editor {
         let text = self.text(name);
         let range = json!({ "start": self.position(&text, bytes.start), "end": self.position(&text, bytes.end) });
         self.texts.get_mut(name).unwrap().replace_range(bytes, new);
-        self.notifications.clear();
+        self.forget_notifications();
         let (document, changes) = (json!({ "uri": self.uri(name) }), json!([{ "range": range, "text": new }]));
         self.notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
     }
@@ -142,6 +142,10 @@ impl Editor {
 
     pub fn ask(&mut self, feature: &str, name: &str, marked: &str) -> Value {
         self.ask_with(feature, name, marked, json!({})).unwrap()
+    }
+
+    pub fn forget_notifications(&mut self) {
+        self.notifications.clear();
     }
 
     /// Waits for one about `name` that came after the last edit.
