@@ -125,7 +125,7 @@ impl FunctionWriter<'_, '_> {
             BinaryOp::Xor if self.is_bool(ty) => Op::LogicalNotEqual,
             _ => opcodes::binary_opcode(op).expect("the table is complete"),
         };
-        let operands = [self.id(lhs), self.id(rhs)];
+        let operands = [lhs, rhs].map(|operand| self.flushed(operand).unwrap_or_else(|| self.id(operand)));
         let id = self.emit(opcode, ty, &operands);
         match op {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => self.decorate_no_wrap(id, flags),
@@ -136,6 +136,17 @@ impl FunctionWriter<'_, '_> {
             self.writer.traits[self.function].forbids_contraction = true;
         }
         id
+    }
+
+    /// The zero that a subnormal constant counts as under `-cl-denorms-are-zero`. SPIR-V cannot pass the option on, and
+    /// a device that does not flush may be very slow on such an operand.
+    #[inline]
+    fn flushed(&mut self, operand: Value) -> Option<Id> {
+        if !self.writer.module.math.denorms_are_zero || self.type_of(operand) != Type::F32 {
+            return None;
+        }
+        let value = f32::from_bits(self.bits(operand)? as u32);
+        value.is_subnormal().then(|| self.writer.scalar(Type::F32, 0_f32.copysign(value).to_bits().into()))
     }
 
     /// Whether `operand` is a product that must be rounded before an addition with `flags` takes it.
