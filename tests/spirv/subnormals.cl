@@ -1,5 +1,7 @@
 // RUN: oxcl -cl-denorms-are-zero -c %s -o - | from-spirv | execute
-// RUN: oxcl -c %s -o - | from-spirv | not execute
+// RUN: oxcl -c %s -o - | from-spirv | check
+
+// CHECK: fadd({{.*}}, f32 9e-44)
 
 // A constant is flushed, with its sign, only where arithmetic takes it.
 // LAUNCH: k

@@ -4,7 +4,7 @@
 #[path = "files/validator.rs"]
 mod validator;
 
-use std::{collections::BTreeSet, fs, process::Command};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 use serde_json::Value;
 
@@ -89,7 +89,7 @@ fn failures(flags: &[&str], mut overloads: Vec<&Value>) -> Vec<String> {
     }
     let verdict = Command::new(validator::path().unwrap()).arg(&module).output().unwrap();
     let fault = match verdict.status.success() {
-        true => oxcl_spirv::read(&fs::read(&module).unwrap(), &[]).err().map(|error| error.to_string()),
+        true => fault_in_reading(&module),
         false => Some(String::from_utf8_lossy(&verdict.stderr).into_owned()),
     };
     if let Some(fault) = fault {
@@ -101,6 +101,20 @@ fn failures(flags: &[&str], mut overloads: Vec<&Value>) -> Vec<String> {
         }
     }
     failures
+}
+
+/// The reader must take the module, and its text must assemble to the same words.
+fn fault_in_reading(module: &Path) -> Option<String> {
+    let bytes = fs::read(module).unwrap();
+    if let Err(error) = oxcl_spirv::read(&bytes, &[]) {
+        return Some(error.to_string());
+    }
+    let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+    fs::write(module, oxcl_spirv::disassemble(&words)).unwrap();
+    let mut assembler = Command::new(validator::path().unwrap().with_file_name("spirv-as"));
+    let again = assembler.args(["--preserve-numeric-ids", "-o", "-"]).arg(module).output().unwrap();
+    let differs = again.stdout.get(20..) != Some(&bytes[20..]);
+    differs.then(|| format!("its text gives other words: {}", String::from_utf8_lossy(&again.stderr)))
 }
 
 fn check(flags: &[&str]) {

@@ -4,13 +4,9 @@
 
 mod opcodes;
 mod read;
+mod text;
 mod write;
 
 pub use read::{ReadError, SpecConstant, read, spec_constants};
-use rspirv::binary::Disassemble;
+pub use text::disassemble;
 pub use write::write;
-
-/// The assembly text of words that [`write`] gave.
-pub fn disassemble(words: &[u32]) -> String {
-    rspirv::dr::load_words(words).expect("the writer's words are well formed").disassemble() + "\n"
-}

@@ -273,3 +273,16 @@ pub const HINT_SCALARS: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, 
 pub fn first_channel_constant(query: Op) -> u32 {
     if query == Op::ImageQueryOrder { 0x10b0 } else { 0x10d0 }
 }
+
+/// Whether `op` defines an id. It is right for the instructions that the writer uses.
+#[rustfmt::skip]
+pub fn has_result(op: Op) -> bool {
+    use Op::*;
+    !matches!(op,
+        Capability | Extension | MemoryModel | EntryPoint | ExecutionMode | Source | Name | Line | Decorate
+        | TypeForwardPointer | FunctionEnd | LoopMerge | Branch | BranchConditional | Switch | Return | ReturnValue
+        | Unreachable | Store | CopyMemorySized | ImageWrite | AtomicStore | MemoryBarrier | ControlBarrier
+        | ControlBarrierArriveINTEL | ControlBarrierWaitINTEL | GroupWaitEvents | CommitReadPipe | CommitWritePipe
+        | GroupCommitReadPipe | GroupCommitWritePipe | RetainEvent | ReleaseEvent | SetUserEventStatus
+        | CaptureEventProfilingInfo | SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL)
+}

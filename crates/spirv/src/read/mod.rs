@@ -22,7 +22,7 @@ mod inst;
 mod kernel;
 mod memory;
 mod signature;
-mod stream;
+pub mod stream;
 mod sync;
 mod types;
 
