@@ -56,3 +56,16 @@ kernel void stays(global int *io) {
     watched[1] = 9;
     *io = indexed[*io] + watched[1];
 }
+
+// A small array becomes selects, even where the index runs on into the next field.
+// CHECK-LABEL: kernel @selected
+// CHECK-NOT: slot
+// CHECK: = select
+// LAUNCH: selected 4
+// ARG: int[] = 0 1 2 3 -> 41 73 104 136
+kernel void selected(global int *io) {
+    struct { int first[3], last; } table = {{10, 20, 30}, 40};
+    int *middle = (int *)&table + 2, at = io[get_global_id(0)];
+    middle[at - 2] += 1;
+    io[get_global_id(0)] = 3 * middle[at - 2] + 8 + (table.first[1] & 1) * 2 + (table.first[2] & 1) * 3 + (table.last & 1) * 5;
+}

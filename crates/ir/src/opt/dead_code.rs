@@ -1,27 +1,43 @@
 //! Removes the instructions on which no effect and no terminator depends. Marking from the effects, rather than
 //! counting uses, also removes cycles of phis that feed only each other.
+//!
+//! A walk backward meets a use before its definition. Only what a phi takes around a cycle needs a worklist.
 
-use crate::{Body, Effect, FunctionFlags, Module, Op, Type, Value};
+use crate::{Body, Effect, FunctionFlags, Inst, Module, Op, Type, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    Passed,
+    Needed,
+}
 
 pub fn run(module: &mut Module, body: &mut Body) -> bool {
     let order = body.reverse_postorder();
-    let mut needed = vec![false; body.insts.len()];
-    let mut pending = Vec::new();
-    let mut need = |pending: &mut Vec<_>, value: Value| {
-        pending.extend(value.as_inst().filter(|inst| !std::mem::replace(&mut needed[inst.index()], true)));
+    let mut states = vec![State::Unseen; body.insts.len()];
+    let mut revived = Vec::new();
+    let need = |states: &mut [State], revived: &mut Vec<Inst>, value: Value| {
+        if let Some(inst) = value.as_inst()
+            && std::mem::replace(&mut states[inst.index()], State::Needed) == State::Passed
+        {
+            revived.push(inst);
+        }
     };
-    for &block in &order {
-        body.blocks[block].terminator.operand().into_iter().for_each(|value| need(&mut pending, value));
-        for &inst in &body.blocks[block].insts {
-            if has_effect(module, &body.insts[inst].op) {
-                need(&mut pending, inst.into());
+    for &block in order.iter().rev() {
+        body.blocks[block].terminator.operand().into_iter().for_each(|value| need(&mut states, &mut revived, value));
+        for &inst in body.blocks[block].insts.iter().rev() {
+            if states[inst.index()] == State::Needed || has_effect(module, &body.insts[inst].op) {
+                states[inst.index()] = State::Needed;
+                body.for_each_operand(inst, |operand| need(&mut states, &mut revived, operand));
+            } else {
+                states[inst.index()] = State::Passed;
             }
         }
-        while let Some(inst) = pending.pop() {
-            body.for_each_operand(inst, |operand| need(&mut pending, operand));
-        }
     }
-    order.into_iter().for_each(|block| body.blocks[block].insts.retain(|inst| needed[inst.index()]));
+    while let Some(inst) = revived.pop() {
+        body.for_each_operand(inst, |operand| need(&mut states, &mut revived, operand));
+    }
+    order.into_iter().for_each(|block| body.blocks[block].insts.retain(|inst| states[inst.index()] == State::Needed));
     false
 }
 

@@ -126,9 +126,17 @@ impl Folder<'_> {
     /// The bits that a constant has in every lane.
     #[inline]
     fn uniform(&self, value: Value) -> Option<u64> {
-        value.as_const()?;
-        let lanes = self.lanes(value)?;
-        lanes.iter().all(|&lane| lane == lanes[0]).then(|| lanes[0])
+        let Module { types, constants, .. } = &*self.module;
+        let constant = value.as_const()?;
+        let ty = constants.type_of(constant);
+        match &constants[constant] {
+            ConstKind::Bits(bits) => ty.bits().map(|_| *bits),
+            ConstKind::Zero if types.is_vector(ty) => Some(0),
+            ConstKind::Aggregate(lanes) if types.is_vector(ty) && lanes.iter().all(|&lane| lane == lanes[0]) => {
+                constants.bits(lanes[0])
+            }
+            _ => None,
+        }
     }
 
     fn lane_index(&self, vector: Value, index: Value) -> Option<u32> {

@@ -14,6 +14,7 @@ mod fold;
 mod hoist;
 mod inline;
 mod number;
+mod pieces;
 mod promote;
 mod prune;
 mod reducible;
@@ -31,7 +32,7 @@ pub use number::number_values;
 pub use reducible::make_reducible;
 pub use spaces::infer_address_spaces;
 pub use specialize::{Level, specialize};
-pub use split::split_slots;
+pub use split::{split_slots, split_small_arrays};
 pub use unroll::unroll_loops;
 
 use crate::{Body, FuncId, Module, verify_body};

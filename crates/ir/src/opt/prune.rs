@@ -2,9 +2,13 @@
 
 use oxcl_base::Arena;
 
-use crate::{Const, ConstKind, FuncId, GlobalId, Module, Op, Reach, Value};
+use crate::{Const, ConstKind, FuncId, GlobalId, Linkage, Module, Op, Reach, Value};
 
 pub fn run(module: &mut Module) {
+    let linkages = module.functions.iter().map(|it| it.linkage).chain(module.globals.iter().map(|it| it.linkage));
+    if linkages.into_iter().all(|linkage| linkage == Linkage::Exported) {
+        return;
+    }
     let reach = Reach::new(module);
     if reach.functions.iter().all(Option::is_some) && reach.globals.iter().all(Option::is_some) {
         return;

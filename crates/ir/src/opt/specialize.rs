@@ -4,7 +4,7 @@ use oxcl_base::Arena;
 
 use super::{
     checked, clean_up, hoist_invariants, infer_address_spaces, inline_calls, make_reducible, number_values,
-    split_slots, unroll_loops,
+    split_slots, split_small_arrays, unroll_loops,
 };
 use crate::{Body, Effect, FuncId, FunctionFlags, Module, Op};
 
@@ -59,6 +59,9 @@ fn run_passes(module: &mut Module, function: FuncId, body: &mut Body, plan: &Pla
         if !split && !unrolled {
             break;
         }
+    }
+    if level == Level::Full {
+        run("split arrays", &mut split_small_arrays);
     }
     run("spaces", &mut infer_address_spaces);
     if level == Level::Full {

@@ -1,67 +1,80 @@
-//! Scalar replacement: breaks a slot that is only accessed at constant offsets into slots that `promote` can take.
+//! Scalar replacement: breaks a slot that is only accessed at known offsets into slots that `promote` can take.
 //!
-//! The pass goes by bytes, not by types, so unions and casts need no cases of their own. The scalars that are loaded
-//! and stored cut the slot into pieces, the widest winning where they overlap. An access that is not exactly one piece
-//! is put together, or taken apart, with shifts. A copy or a fill becomes one access for each piece.
+//! One walk finds where each pointer points, and which slots escape. A second rewrites the accesses of the others. A
+//! copy or a fill becomes one access for each piece, and an access at a variable index selects among all that it may be.
+
+use std::ops::RangeInclusive;
 
 use super::{
     address,
     edit::{self, Replacements, map_terminator},
+    pieces::{Layout, Part, Use},
 };
 use crate::{
-    Access, Align, BinaryOp, Body, Builder, CastOp, ConstKind, ConvertOp, Flags, Inst, InstData, Module, Op, Slot,
-    Type, Types, Value, cfg::Grouped,
+    Access, Block, Body, Builder, CompareOp, Flags, Inst, InstData, Module, Op, Slot, Type, Value, cfg::Grouped,
 };
 
 /// One copy, fill or aggregate access turns into at most this many bytes of scalar ones.
 const MAX_BULK_BYTES: u64 = 2048;
+/// How many scalars an access at a variable index may select among. So many blends still beat a vector's gather. But a
+/// loop's counter is mostly the same in all lanes, and then one plain access would do.
+const MAX_CHOICES: i64 = 8;
+const MAX_CHOICES_BY_COUNTER: i64 = 4;
 
-/// Some bytes of a slot, seen as a type.
+/// Where a pointer points: `offset + index * stride` bytes into a slot.
 #[derive(Clone, Copy)]
-struct Part {
-    offset: u64,
-    ty: Type,
+struct Place {
+    slot: Slot,
+    offset: i64,
+    index: Option<(Value, u16)>,
 }
 
-#[derive(Clone, Copy)]
-enum Use {
-    Typed(Part),
-    Bulk { offset: u64, size: u64 },
-}
+impl Place {
+    /// The indices at which `size` bytes lie within the slot. Without an index, that is 0 or nothing.
+    fn choices(self, module: &Module, body: &Body, size: u64) -> Option<RangeInclusive<i64>> {
+        let last_start = i64::try_from(module.types.size(body.slots[self.slot].ty).checked_sub(size)?).ok()?;
+        let choices = match self.index {
+            None => (0..=last_start).contains(&self.offset).then_some(0..=0)?,
+            Some((_, stride)) => {
+                let stride = i64::from(stride);
+                self.offset.div_euclid(stride).checked_neg()?..=last_start.checked_sub(self.offset)?.div_euclid(stride)
+            }
+        };
+        (!choices.is_empty()).then_some(choices)
+    }
 
-#[derive(Clone, Copy)]
-struct Piece {
-    start: u64,
-    end: u64,
-    ty: Type,
-    slot: Value,
-}
-
-#[derive(Default)]
-struct Layout {
-    /// In order, and disjoint. They cover every byte that is accessed.
-    pieces: Vec<Piece>,
-    /// In order. A copy moves these whole, so that the other side sees one wide access.
-    vectors: Vec<Part>,
-}
-
-/// The slot and offset that each pointer is known to have.
-struct Places(Vec<Option<(Slot, i64)>>);
-
-impl Places {
-    fn of(&self, pointer: Value) -> Option<(Slot, i64)> {
-        pointer.as_slot().map(|slot| (slot, 0)).or_else(|| *self.0.get(pointer.as_inst()?.index())?)
+    fn part(self, choice: i64, ty: Type) -> Part {
+        let stride = self.index.map_or(0, |(_, stride)| stride.into());
+        Part { offset: self.offset.wrapping_add(choice.wrapping_mul(stride)) as u64, ty }
     }
 }
 
-/// Run [`clean_up`](super::clean_up) next, which turns the pieces into values.
+struct Places(Vec<Option<Place>>);
+
+impl Places {
+    fn of(&self, pointer: Value) -> Option<Place> {
+        let whole = pointer.as_slot().map(|slot| Place { slot, offset: 0, index: None });
+        whole.or_else(|| *self.0.get(pointer.as_inst()?.index())?)
+    }
+}
+
+/// Splits the slots whose offsets are all constant. Run [`clean_up`](super::clean_up) next, which makes values of them.
 pub fn split_slots(module: &mut Module, body: &mut Body) -> bool {
+    split(module, body, false)
+}
+
+/// Also splits small arrays whose indices vary. Run it once unrolling has made constant those that it can.
+pub fn split_small_arrays(module: &mut Module, body: &mut Body) -> bool {
+    split(module, body, true)
+}
+
+fn split(module: &mut Module, body: &mut Body, selects: bool) -> bool {
     if body.slots.is_empty() {
         return false;
     }
     let order = body.reverse_postorder();
-    let mut survey =
-        Survey { module, body, places: Places(vec![None; body.insts.len()]), uses: Vec::new(), stays: Vec::new() };
+    let (places, stays) = (Places(vec![None; body.insts.len()]), vec![false; body.slots.len()]);
+    let mut survey = Survey { module, body, selects, places, uses: Vec::new(), stays };
     survey.run(&order);
     let Survey { places, uses, stays, .. } = survey;
     let uses = Grouped::new(body.slots.len(), &uses);
@@ -92,15 +105,15 @@ pub fn split_slots(module: &mut Module, body: &mut Body) -> bool {
 struct Survey<'a> {
     module: &'a Module,
     body: &'a Body,
+    selects: bool,
     places: Places,
     uses: Vec<(u32, Use)>,
     stays: Vec<bool>,
 }
 
 impl Survey<'_> {
-    fn run(&mut self, order: &[crate::Block]) {
+    fn run(&mut self, order: &[Block]) {
         let body = self.body;
-        self.stays = vec![false; body.slots.len()];
         for &block in order {
             body.blocks[block].insts[body.phis(block).len()..].iter().for_each(|&inst| self.visit(inst));
             body.blocks[block].terminator.operand().into_iter().for_each(|value| self.escape(value));
@@ -116,245 +129,75 @@ impl Survey<'_> {
         let InstData { op, ty } = body.insts[inst];
         let constant = |value: Value| module.constants.bits(value.as_const()?);
         match op {
-            Op::Load { access, pointer } if !access.volatile => self.access(pointer, Some(ty), module.types.size(ty)),
+            Op::Load { access, pointer } if !access.volatile => self.access(pointer, ty),
             Op::Store { access, pointer, value } if !access.volatile => {
-                let ty = body.type_of(&module.constants, value);
-                self.access(pointer, Some(ty), module.types.size(ty));
+                self.access(pointer, body.type_of(&module.constants, value));
                 self.escape(value);
             }
             Op::Copy { volatile: false, to, from, size, .. } if let Some(size) = constant(size) => {
-                self.access(to, None, size);
-                self.access(from, None, size);
+                self.bulk(to, size);
+                self.bulk(from, size);
             }
-            Op::Fill { volatile: false, to, byte, size, .. }
-                if let Some((size, _)) = constant(size).zip(constant(byte)) =>
-            {
-                self.access(to, None, size);
+            Op::Fill { volatile: false, to, byte, size, .. } if let Some(size) = constant(byte).and(constant(size)) => {
+                self.bulk(to, size);
             }
-            _ => match address::step(module, body, op, ty) {
-                Some((base, Some(bytes))) => {
-                    let moved = |(slot, offset): (Slot, i64)| (slot, offset.wrapping_add(bytes));
-                    self.places.0[inst.index()] = self.places.of(base).map(moved);
-                }
-                _ => body.for_each_operand(inst, |value| self.escape(value)),
+            _ => match self.derived(op, ty) {
+                Some(place) => self.places.0[inst.index()] = Some(place),
+                None => body.for_each_operand(inst, |value| self.escape(value)),
             },
         }
     }
 
+    fn derived(&self, op: Op, ty: Type) -> Option<Place> {
+        let (base, distance) = address::step(self.module, self.body, op, ty)?;
+        let place = self.places.of(base)?;
+        match (distance, op) {
+            (Some(bytes), _) => Some(Place { offset: place.offset.wrapping_add(bytes), ..place }),
+            (None, Op::Offset { index, .. } | Op::Element { index, .. }) if self.selects && place.index.is_none() => {
+                let stride = self.module.types.size(self.module.types.as_pointer(ty)?.0).try_into().ok()?;
+                (stride > 0).then_some(Place { index: Some((index, stride)), ..place })
+            }
+            _ => None,
+        }
+    }
+
     fn escape(&mut self, value: Value) {
-        if let Some((slot, _)) = self.places.of(value) {
-            self.stays[slot.index()] = true;
+        if let Some(place) = self.places.of(value) {
+            self.stays[place.slot.index()] = true;
         }
     }
 
-    fn access(&mut self, pointer: Value, ty: Option<Type>, size: u64) {
-        let Some((slot, offset)) = self.places.of(pointer) else { return };
-        let offset = offset as u64;
-        let fits = offset.checked_add(size).is_some_and(|end| end <= self.module.types.size(self.body.slots[slot].ty));
-        self.stays[slot.index()] |= !fits || size > MAX_BULK_BYTES;
-        let usage = ty.map_or(Use::Bulk { offset, size }, |ty| Use::Typed(Part { offset, ty }));
-        self.uses.push((slot.index() as u32, usage));
-    }
-}
-
-/// The members of `whole` that take room and start in `range`. `None` if it is a scalar.
-fn members(types: &Types, whole: Part, range: (u64, u64)) -> Option<impl Iterator<Item = Part>> {
-    let count = types.member_count(whole.ty)?;
-    let indices = match types.as_struct(whole.ty) {
-        Some(_) => 0..count,
-        None => {
-            let stride = types.size(types.member(whole.ty, 0)?);
-            let index = |offset: u64| offset.saturating_sub(whole.offset).checked_div(stride);
-            index(range.0).unwrap_or(0)..index(range.1).map_or(0, |last| count.min(last.saturating_add(1)))
-        }
-    };
-    Some(indices.map(move |index| member(types, whole, index)).filter(move |part| {
-        types.size(part.ty) > 0 && part.offset < range.1 && part.offset + types.size(part.ty) > range.0
-    }))
-}
-
-fn member(types: &Types, whole: Part, index: u64) -> Part {
-    let found = types.member_offset(whole.ty, index).zip(types.member(whole.ty, index));
-    found.map(|(offset, ty)| Part { offset: whole.offset + offset, ty }).expect("the type has this member")
-}
-
-/// The widest aligned integer that fits at `start`.
-fn filler(start: u64, end: u64) -> Type {
-    Type::int(8 << start.trailing_zeros().min((end - start).ilog2()).min(3))
-}
-
-impl Layout {
-    fn new(builder: &mut Builder, slot: Slot, uses: &[Use]) -> Self {
-        let types = &builder.module.types;
-        let mut layout = Self::default();
-        let (mut accessed, mut declared, mut bulk) = (Vec::new(), Vec::new(), Vec::new());
-        for &usage in uses {
-            match usage {
-                Use::Typed(part) => layout.collect_scalars(types, part, (0, u64::MAX), &mut accessed),
-                Use::Bulk { offset, size } => bulk.push((offset, offset + size)),
-            }
-        }
-        bulk.sort_unstable();
-        bulk.dedup();
-        let whole = Part { offset: 0, ty: builder.body.slots[slot].ty };
-        bulk.iter().for_each(|&range| layout.collect_scalars(types, whole, range, &mut declared));
-        layout.vectors.sort_by_key(|part| (part.offset, std::cmp::Reverse(types.size(part.ty))));
-        layout.vectors.dedup_by_key(|part| part.offset);
-
-        // What only copies touch is cut as the slot's type says, and what is left of it, such as padding, anyhow.
-        let ranges = |parts: Vec<Part>| -> Vec<_> {
-            parts.into_iter().map(|part| (part.offset, part.offset + types.size(part.ty), Some(part.ty))).collect()
+    fn access(&mut self, pointer: Value, ty: Type) {
+        let Some(place) = self.places.of(pointer) else { return };
+        let (types, size) = (&self.module.types, self.module.types.size(ty));
+        let limit = match place.index {
+            None => i64::from(size <= MAX_BULK_BYTES),
+            Some(_) if types.member_count(types.scalar(ty)).is_some() => 0,
+            Some((index, _)) if self.is_counter(index) => MAX_CHOICES_BY_COUNTER / i64::from(types.lanes(ty)),
+            Some(_) => MAX_CHOICES / i64::from(types.lanes(ty)),
         };
-        let bulk = bulk.into_iter().map(|(start, end)| (start, end, None)).collect();
-        for wanted in [ranges(accessed), ranges(declared), bulk] {
-            layout.cover(builder, wanted);
-        }
-        layout
-    }
-
-    /// The recursion is as deep as the type.
-    fn collect_scalars(&mut self, types: &Types, whole: Part, range: (u64, u64), scalars: &mut Vec<Part>) {
-        let Some(members) = members(types, whole, range) else { return scalars.push(whole) };
-        self.vectors.extend(types.is_vector(whole.ty).then_some(whole));
-        members.for_each(|part| self.collect_scalars(types, part, range, scalars));
-    }
-
-    /// Adds pieces for the bytes of these ranges that have none. A range that is still whole gets its type.
-    fn cover(&mut self, builder: &mut Builder, mut ranges: Vec<(u64, u64, Option<Type>)>) {
-        ranges.sort_by_key(|&(start, end, _)| (start, std::cmp::Reverse(end)));
-        let mut old = std::mem::take(&mut self.pieces).into_iter().peekable();
-        for (start, end, ty) in ranges {
-            loop {
-                let at = self.pieces.last().map_or(start, |last| last.end.max(start));
-                if let Some(piece) = old.next_if(|piece| piece.start <= at) {
-                    self.pieces.push(piece);
-                    continue;
-                }
-                if at >= end {
-                    break;
-                }
-                let limit = old.peek().map_or(end, |next| next.start.min(end));
-                let ty = ty.filter(|_| (at, limit) == (start, end)).unwrap_or(filler(at, limit));
-                let (size, align) = (builder.module.types.size(ty), builder.module.types.align(ty));
-                self.pieces.push(Piece { start: at, end: at + size, ty, slot: builder.slot(ty, align) });
-            }
-        }
-        self.pieces.extend(old);
-    }
-
-    fn overlapping(&self, start: u64, end: u64) -> &[Piece] {
-        let rest = &self.pieces[self.pieces.partition_point(|piece| piece.end <= start)..];
-        &rest[..rest.partition_point(|piece| piece.start < end)]
-    }
-
-    /// The accesses into which a copy or a fill of these bytes is broken.
-    fn chunks(&self, types: &Types, mut at: u64, end: u64) -> Vec<Part> {
-        let mut chunks = Vec::new();
-        while at < end {
-            let piece = self.overlapping(at, at + 1)[0];
-            let vector = self.vectors.binary_search_by_key(&at, |part| part.offset).map(|index| self.vectors[index].ty);
-            let fits = |ty: &Type| at + data_size(types, *ty) <= end;
-            let whole = vector.ok().filter(fits).or(Some(piece.ty).filter(|ty| piece.start == at && fits(ty)));
-            let ty = whole.unwrap_or(filler(at, end.min(piece.end)));
-            chunks.push(Part { offset: at, ty });
-            at += data_size(types, ty);
-        }
-        chunks
-    }
-
-    fn read(&self, builder: &mut Builder, part: Part) -> Value {
-        let types = &builder.module.types;
-        let (start, end) = (part.offset, part.offset + types.size(part.ty));
-        if start == end {
-            return builder.undef(part.ty);
-        }
-        if let Some(count) = types.member_count(part.ty) {
-            let read = |index| self.read(builder, member(&builder.module.types, part, index));
-            let members: Vec<Value> = (0..count).map(read).collect();
-            return builder.construct(part.ty, &members);
-        }
-        let mut whole = None;
-        for piece in self.overlapping(start, end) {
-            let value = piece.load(builder);
-            if (piece.start, piece.end) == (start, end) {
-                return reinterpret(builder, value, part.ty);
-            }
-            let bits = realign(builder, value, piece.start, start, integer_like(builder, part.ty));
-            whole = Some(whole.map_or(bits, |low| builder.binary(BinaryOp::Or, Flags::empty(), low, bits)));
-        }
-        reinterpret(builder, whole.expect("pieces cover every access"), part.ty)
-    }
-
-    fn write(&self, builder: &mut Builder, part: Part, value: Value) {
-        let types = &builder.module.types;
-        let (start, end) = (part.offset, part.offset + types.size(part.ty));
-        if start == end {
-            return;
-        }
-        if let Some(count) = types.member_count(part.ty) {
-            for index in 0..count {
-                let value = builder.extract(value, index as u32);
-                self.write(builder, member(&builder.module.types, part, index), value);
-            }
-            return;
-        }
-        for piece in self.overlapping(start, end) {
-            let mut new = value;
-            if (piece.start, piece.end) != (start, end) {
-                let ty = integer_like(builder, piece.ty);
-                new = realign(builder, value, start, piece.start, ty);
-                let (first, last) = (start.max(piece.start), end.min(piece.end));
-                if (first, last) != (piece.start, piece.end) {
-                    let written = u64::MAX >> (64 - 8 * (last - first)) << (8 * (first - piece.start));
-                    let (old, mask) = (piece.load(builder), builder.constant(ty, !written));
-                    let old = reinterpret(builder, old, ty);
-                    let kept = builder.binary(BinaryOp::And, Flags::empty(), old, mask);
-                    new = builder.binary(BinaryOp::Or, Flags::empty(), kept, new);
-                }
-            }
-            let new = reinterpret(builder, new, piece.ty);
-            builder.store(piece.slot, new, Access::new(Align::BYTE));
+        match place.choices(self.module, self.body, size).filter(|all| all.end().saturating_sub(*all.start()) < limit) {
+            Some(all) => self.uses.extend(all.map(|it| (place.slot.index() as u32, Use::Typed(place.part(it, ty))))),
+            None => self.escape(pointer),
         }
     }
-}
 
-impl Piece {
-    fn load(&self, builder: &mut Builder) -> Value {
-        builder.load(self.slot, Access::new(Align::BYTE))
+    fn is_counter(&self, index: Value) -> bool {
+        let source = |value: &Value| match self.body.op_of(*value)? {
+            Op::Convert { arg, .. } => Some(arg),
+            Op::Binary { lhs, rhs, .. } => rhs.as_const().map(|_| lhs),
+            _ => None,
+        };
+        std::iter::successors(Some(index), source).take(4).any(|it| matches!(self.body.op_of(it), Some(Op::Phi { .. })))
     }
-}
 
-/// Without the padding after three lanes.
-fn data_size(types: &Types, ty: Type) -> u64 {
-    types.size(types.scalar(ty)) * u64::from(types.lanes(ty))
-}
-
-fn integer_like(builder: &Builder, ty: Type) -> Type {
-    Type::int(8 * builder.module.types.size(ty) as u32)
-}
-
-/// The same bytes as another scalar, pointer or handle.
-fn reinterpret(builder: &mut Builder, value: Value, to: Type) -> Value {
-    let from = builder.type_of(value);
-    let space = |ty| builder.module.types.as_pointer(ty).map(|(_, space)| space);
-    if from == to || (space(from).is_some() && space(from) == space(to)) {
-        return builder.bitcast(value, to);
+    fn bulk(&mut self, pointer: Value, size: u64) {
+        let Some(place) = self.places.of(pointer) else { return };
+        if place.index.is_some() || size > MAX_BULK_BYTES || place.choices(self.module, self.body, size).is_none() {
+            return self.escape(pointer);
+        }
+        self.uses.push((place.slot.index() as u32, Use::Bulk { offset: place.offset as u64, size }));
     }
-    let cast = |ty: Type, of_handle| if ty.bits().is_some() { CastOp::Bitcast } else { of_handle };
-    let bits = builder.cast(cast(from, CastOp::PointerToInt), value, integer_like(builder, to));
-    builder.cast(cast(to, CastOp::IntToPointer), bits, to)
-}
-
-/// What an integer of type `ty` at offset `to` sees of `value` at offset `from`, with zeros where they do not overlap.
-fn realign(builder: &mut Builder, value: Value, from: u64, to: u64, ty: Type) -> Value {
-    let shift = |builder: &mut Builder, op, bits, bytes: u64| {
-        let count = builder.constant(builder.type_of(bits), 8 * bytes);
-        if bytes == 0 { bits } else { builder.binary(op, Flags::empty(), bits, count) }
-    };
-    let bits = reinterpret(builder, value, integer_like(builder, builder.type_of(value)));
-    let bits = shift(builder, BinaryOp::LShr, bits, to.saturating_sub(from));
-    let bits = builder.convert(ConvertOp::UToU, bits, ty);
-    shift(builder, BinaryOp::Shl, bits, from.saturating_sub(to))
 }
 
 struct Splitter {
@@ -363,46 +206,61 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn find(&self, pointer: Value) -> Option<(&Layout, u64)> {
-        let (slot, offset) = self.places.of(pointer)?;
-        Some((self.layouts.get(slot.index())?.as_ref()?, offset as u64))
+    fn find(&self, pointer: Value) -> Option<(&Layout, Place)> {
+        let place = self.places.of(pointer)?;
+        Some((self.layouts.get(place.slot.index())?.as_ref()?, place))
     }
 
     /// Returns whether `inst` accessed a slot that is split, and so was replaced.
     fn replace(&self, builder: &mut Builder, inst: Inst, replacements: &mut Replacements) -> bool {
+        const CHECKED: &str = "the survey checked";
         let InstData { op, ty } = builder.body.insts[inst];
         let constant = |builder: &Builder, value: Value| {
-            value.as_const().and_then(|it| builder.module.constants.bits(it)).expect("the survey checked")
+            value.as_const().and_then(|it| builder.module.constants.bits(it)).expect(CHECKED)
+        };
+        let choices = |builder: &Builder, place: Place, ty| {
+            place.choices(builder.module, &builder.body, builder.module.types.size(ty)).expect(CHECKED)
+        };
+        let is_chosen = |builder: &mut Builder, place: Place, choice: i64| {
+            let index = replacements.resolve(place.index?.0);
+            let choice = builder.constant(builder.type_of(index), choice as u64);
+            Some(builder.compare(CompareOp::Eq, Flags::empty(), index, choice))
         };
         match op {
-            Op::Load { pointer, .. } if let Some((layout, offset)) = self.find(pointer) => {
-                replacements.set(inst, layout.read(builder, Part { offset, ty }));
+            Op::Load { pointer, .. } if let Some((layout, place)) = self.find(pointer) => {
+                let mut result = None;
+                for choice in choices(builder, place, ty) {
+                    let value = layout.read(builder, place.part(choice, ty));
+                    let test = result.and_then(|others| Some((is_chosen(builder, place, choice)?, others)));
+                    result = Some(test.map_or(value, |(chosen, others)| builder.select(chosen, value, others)));
+                }
+                replacements.set(inst, result.expect(CHECKED));
             }
-            Op::Store { pointer, value, .. } if let Some((layout, offset)) = self.find(pointer) => {
-                layout.write(builder, Part { offset, ty: builder.type_of(value) }, value);
-            }
-            Op::Fill { to, byte, size, .. } if let Some((layout, start)) = self.find(to) => {
-                let pattern = u64::from_le_bytes([constant(builder, byte) as u8; 8]);
-                for part in layout.chunks(&builder.module.types, start, start + constant(builder, size)) {
-                    let value = match builder.module.types.scalar(part.ty).bits() {
-                        Some(_) => builder.constant(part.ty, pattern),
-                        None if pattern == 0 => builder.module.constants.intern(part.ty, ConstKind::Zero).into(),
-                        None => {
-                            let bits = builder.constant(integer_like(builder, part.ty), pattern);
-                            reinterpret(builder, bits, part.ty)
-                        }
-                    };
-                    layout.write(builder, part, value);
+            Op::Store { pointer, value, .. } if let Some((layout, place)) = self.find(pointer) => {
+                let ty = builder.type_of(value);
+                for choice in choices(builder, place, ty) {
+                    let new = is_chosen(builder, place, choice).map_or(value, |chosen| {
+                        let old = layout.read(builder, place.part(choice, ty));
+                        builder.select(chosen, value, old)
+                    });
+                    layout.write(builder, place.part(choice, ty), new);
                 }
             }
+            Op::Fill { to, byte, size, .. } if let Some((layout, place)) = self.find(to) => {
+                let start = place.offset as u64;
+                layout.fill(builder, start, start + constant(builder, size), constant(builder, byte) as u8);
+            }
             Op::Copy { to, from, size, to_align, from_align, .. }
-                if let Some((layout, start)) = self.find(to).or(self.find(from)) =>
+                if let Some((layout, place)) = self.find(to).or(self.find(from)) =>
             {
+                let start = place.offset as u64;
                 for Part { offset, ty } in layout.chunks(&builder.module.types, start, start + constant(builder, size))
                 {
                     let distance = offset - start;
                     let value = match self.find(from) {
-                        Some((source, start)) => source.read(builder, Part { offset: start + distance, ty }),
+                        Some((source, place)) => {
+                            source.read(builder, Part { offset: place.offset as u64 + distance, ty })
+                        }
                         None => {
                             let pointer = byte_offset(builder, from, distance, ty);
                             builder.load(pointer, Access::new(from_align.at_offset(distance)))
