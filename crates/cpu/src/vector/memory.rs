@@ -10,10 +10,10 @@ use oxcl_base::Span;
 use super::{
     Note,
     shape::Shape,
-    shuffle::{shuffle, to_fields, to_memory},
+    shuffle::{shuffle, slice, to_fields, to_memory},
     widen::{Widened, Widener},
 };
-use crate::flat::{Access, BinaryOp, CompareOp, Inst, Math, Op, Reg, Regs, Scalar};
+use crate::flat::{Access, BinaryOp, CompareOp, Inst, Math, Op, Reg, Regs, Scalar, Slot};
 
 /// The most fields that a record has.
 const MAX_FIELDS: i64 = 16;
@@ -37,6 +37,12 @@ struct Run {
     access: Access,
     /// Each one's offset, and for a store the scalar code's value.
     members: Vec<(i32, Option<Reg>)>,
+}
+
+impl Run {
+    fn field_at(&self, offset: i32) -> usize {
+        (offset - self.access.offset) as usize / self.ty.bytes() as usize
+    }
 }
 
 /// Stores that wait for their neighbours.
@@ -97,7 +103,8 @@ impl Widener<'_> {
             && !(run.access.volatile || other.access.volatile)
             && other.access.space == run.access.space
             && (offset - run.access.offset) % bytes as i32 == 0
-            && self.likely_stride(run.address, bytes).is_some_and(|stride| i64::from(highest - lowest) < stride);
+            && i64::from(highest - lowest)
+                < self.likely_stride(run.address, bytes).unwrap_or(MAX_FIELDS * i64::from(bytes));
         if fits {
             run.access.offset = lowest;
             run.members.extend(&other.members);
@@ -233,6 +240,9 @@ impl Widener<'_> {
             }
             _ => Relative { base: self.all(run.address), index: self.b.constant(Scalar::I32, 0), scale: 1 },
         };
+        if let Some(vectors) = self.record_by_record(run, Relative { base, index, scale }) {
+            return vectors;
+        }
         // The instruction scales by at most 8. Left to itself, LLVM would multiply in 64 bits.
         let unit = if self.b.f.scalar(index) == Scalar::I32 { 1 << scale.trailing_zeros().min(3) } else { scale };
         let index = self.b.binary_with(BinaryOp::Mul, index, scale / unit);
@@ -242,6 +252,61 @@ impl Widener<'_> {
             self.masked(run.ty, addresses, value, self.mask, Access { offset: 0, ..run.access })
         };
         run.members.iter().filter_map(each).collect()
+    }
+
+    /// Moves each lane's record in one piece, if most of its fields are wanted: that beats a gather for each field.
+    fn record_by_record(&mut self, run: &Run, Relative { base, index, scale }: Relative) -> Option<Regs> {
+        let (width, is_store) = (self.lanes.width, run.members[0].1.is_some());
+        let used = run.members.iter().fold(0_u64, |used, &(offset, _)| used | 1 << run.field_at(offset).min(63));
+        let (count, wanted) = (used.ilog2() + 1, used.count_ones());
+        let padded = count.next_power_of_two();
+        if wanted < 2 || padded > width.min(2 * wanted) || is_store && wanted < count {
+            return None;
+        }
+        let mut addresses = None;
+        if self.b.f.known(self.mask).is_none() || self.b.f.ty(base).lanes > 1 {
+            // Idle lanes get a place where they do no harm.
+            let nowhere = self.b.slot(Slot { size: (padded * run.ty.bytes()).into(), align: 8, transient: true });
+            let nowhere = self.b.offset_by(nowhere, -i64::from(run.access.offset) as u64);
+            let (nowhere, all) = (self.splat(nowhere), self.b.offset(base, index, scale));
+            addresses = Some(self.b.select(self.mask, all, nowhere));
+        }
+        let address = |this: &mut Self, lane: u32| {
+            let part = this.lane(addresses.unwrap_or(index), lane);
+            if addresses.is_some() { part } else { this.b.offset(base, part, scale) }
+        };
+        if is_store {
+            let fields = self.stored_fields(run, padded);
+            let memory = to_memory(&mut self.b, &fields);
+            for lane in 0..width {
+                let (vector, start) = (memory[(lane * padded / width) as usize], lane * padded % width);
+                let (record, address) = (slice(&mut self.b, [vector; 2], start..start + count), address(self, lane));
+                self.b.store(address, record, run.access);
+            }
+            return Some(Regs::new());
+        }
+        let load = |lane: u32| {
+            let address = address(self, lane);
+            let record = self.b.load(run.ty.times(count), address, run.access);
+            let record = self.b.op(Op::Freeze, &[record], run.ty.times(count));
+            slice(&mut self.b, [record; 2], 0..padded)
+        };
+        let mut memory: Vec<Reg> = (0..width).map(load).collect();
+        while memory.len() > padded as usize {
+            let lanes = 2 * self.b.f.ty(memory[0]).lanes;
+            memory = memory.as_chunks().0.iter().map(|&pair| slice(&mut self.b, pair, 0..lanes)).collect();
+        }
+        let fields = to_fields(&mut self.b, &memory);
+        Some(run.members.iter().map(|&(offset, _)| fields[run.field_at(offset)]).collect())
+    }
+
+    /// What a run stores in each of `count` fields, or zeros.
+    fn stored_fields(&mut self, run: &Run, count: u32) -> Vec<Reg> {
+        let mut fields = vec![self.b.constant(run.ty.times(self.lanes.width), 0); count as usize];
+        for &(offset, value) in &run.members {
+            self.stored(run, value).into_iter().for_each(|vector| fields[run.field_at(offset)] = vector);
+        }
+        fields
     }
 
     fn backward(&mut self, run: &Run) -> Regs {
@@ -256,12 +321,9 @@ impl Widener<'_> {
     /// `start` is the first lane's address.
     fn records(&mut self, run: &Run, start: Reg, count: u32) -> Regs {
         let (width, bytes) = (self.lanes.width, run.ty.bytes());
-        let field_at = |offset: i32| (offset - run.access.offset) as usize / bytes as usize;
-        let (nothing, no_lanes) = (self.b.constant(run.ty.times(width), 0), self.b.like(self.mask, 0));
-        let (mut fields, mut used) = (vec![nothing; count as usize], vec![false; count as usize]);
-        for &(offset, value) in &run.members {
-            (fields[field_at(offset)], used[field_at(offset)]) = (self.stored(run, value).unwrap_or(nothing), true);
-        }
+        let (fields, no_lanes) = (self.stored_fields(run, count), self.b.like(self.mask, 0));
+        let mut used = vec![false; count as usize];
+        run.members.iter().for_each(|&(offset, _)| used[run.field_at(offset)] = true);
         let is_store = run.members[0].1.is_some();
         let mut memory = if is_store { to_memory(&mut self.b, &fields) } else { fields };
         let gaps = if used.contains(&false) { no_lanes } else { self.mask };
@@ -270,12 +332,12 @@ impl Widener<'_> {
                 |lane: u32| if used[((first + lane) % count) as usize] { (first + lane) / count } else { width };
             let mask = if count == 1 { self.mask } else { shuffle(&mut self.b, self.mask, gaps, owner) };
             let access = Access { offset: run.access.offset + (first * bytes) as i32, ..run.access };
-            *vector = self.masked(run.ty, start, is_store.then_some(*vector), mask, access).unwrap_or(nothing);
+            *vector = self.masked(run.ty, start, is_store.then_some(*vector), mask, access).unwrap_or(*vector);
         }
         if is_store {
             return Regs::new();
         }
         let fields = to_fields(&mut self.b, &memory);
-        run.members.iter().map(|&(offset, _)| fields[field_at(offset)]).collect()
+        run.members.iter().map(|&(offset, _)| fields[run.field_at(offset)]).collect()
     }
 }

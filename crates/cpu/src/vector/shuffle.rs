@@ -8,6 +8,12 @@ pub fn shuffle(builder: &mut Builder, a: Reg, b: Reg, pick: impl Fn(u32) -> u32)
     builder.op(Op::Shuffle((0..ty.lanes).map(pick).collect()), &[a, b], ty)
 }
 
+/// Some consecutive lanes of two vectors laid end to end.
+pub fn slice(builder: &mut Builder, pair: [Reg; 2], lanes: std::ops::Range<u32>) -> Reg {
+    let ty = builder.f.scalar(pair[0]).times(lanes.len() as u32);
+    builder.op(Op::Shuffle(lanes.collect()), &pair, ty)
+}
+
 /// Lane `k` of the result is lane `source(k).1` of `vectors[source(k).0]`.
 fn collect(b: &mut Builder, vectors: &[Reg], source: impl Fn(u32) -> (u32, u32)) -> Reg {
     let width = b.f.ty(vectors[0]).lanes;
