@@ -21,7 +21,7 @@ pub use extension::Extensions;
 pub use files::{DiskFiles, Files};
 pub use id::{Arena, List, Pool};
 pub use intrinsic::Intrinsic;
-pub use name::{Name, NameMap, Names};
+pub use name::{Name, NameMap, Names, ShortWord};
 pub use options::{Language, MathOptions, Options, Version};
 pub use source::{Expansion, FileId, Position, SourceFile, Sources};
 pub use span::{Loc, Span};

@@ -25,11 +25,19 @@ pub struct Names {
     /// Name `i` is `bytes[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
     table: HashTable<Name>,
+    /// The short words met last, by hash. Nearly every token of a source is found here, with two comparisons.
+    recent: Box<[(ShortWord, Name); RECENT]>,
 }
+
+/// Up to 16 bytes, none of them zero, in little-endian order and padded with zeros.
+pub type ShortWord = [u64; 2];
+
+const RECENT: usize = 512;
 
 impl Default for Names {
     fn default() -> Self {
-        let mut names = Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::with_capacity(800) };
+        let recent = Box::new([([0; 2], Name::EMPTY); RECENT]);
+        let mut names = Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::with_capacity(800), recent };
         names.intern(b"");
         names
     }
@@ -51,6 +59,22 @@ impl Names {
     #[inline]
     pub fn intern(&mut self, spelling: &[u8]) -> Name {
         self.find(spelling).unwrap_or_else(|| self.add(spelling))
+    }
+
+    /// As [`intern`](Self::intern), for a spelling that the caller has already loaded as `word`.
+    #[inline(always)]
+    pub fn intern_short(&mut self, word: ShortWord, spelling: &[u8]) -> Name {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let slot = ((word[0] ^ word[1].rotate_left(29)).wrapping_mul(GOLDEN_RATIO) >> (64 - RECENT.ilog2())) as usize;
+        let (known, name) = self.recent[slot];
+        if (known[0] ^ word[0]) | (known[1] ^ word[1]) == 0 { name } else { self.remember(slot, word, spelling) }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, slot: usize, word: ShortWord, spelling: &[u8]) -> Name {
+        let name = self.intern(spelling);
+        self.recent[slot] = (word, name);
+        name
     }
 
     /// The name with this spelling, if it has been interned.

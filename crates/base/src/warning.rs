@@ -163,6 +163,8 @@ pub struct WarningLevels {
     pub silent: bool,
     /// `-Werror`.
     pub all_errors: bool,
+    /// Set while a system header is being read.
+    pub in_system_header: bool,
 }
 
 impl Default for WarningLevels {
@@ -172,7 +174,7 @@ impl Default for WarningLevels {
             let enabled = !matches!(start, Start::Off | Start::Pedantic);
             Setting { enabled, is_error: (start == Start::Error).then_some(true) }
         });
-        Self { settings, silent: false, all_errors: false }
+        Self { settings, silent: false, all_errors: false, in_system_header: false }
     }
 }
 
@@ -182,7 +184,8 @@ impl WarningLevels {
         let Setting { enabled, is_error } = self.settings[warning as usize];
         let is_error = is_error.unwrap_or(self.all_errors);
         // `-w` silences everything but what is an error by default.
-        let silenced = self.silent && !(is_error && TABLE[warning as usize].2 == Start::Error);
+        let silenced =
+            (self.silent || self.in_system_header) && !(is_error && TABLE[warning as usize].2 == Start::Error);
         match (enabled && !silenced, is_error) {
             (false, _) => Level::Ignored,
             (true, false) => Level::Warning,

@@ -4,6 +4,7 @@ mod builtins;
 mod console;
 mod driver;
 mod driver_build;
+mod heap;
 mod job;
 mod lsp;
 mod output;
@@ -50,6 +51,10 @@ fn run(arguments: Vec<OsString>) -> Result<bool> {
     }
     check_files(&settings)?;
     settings.preprocessor.timestamp = env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
+    // Several threads would queue for one heap.
+    if settings.inputs.len() == 1 {
+        heap::tune();
+    }
     let jobs = oxcl_compile::run_each(&settings.inputs, |input| job::run(&settings, input));
     let mut jobs = jobs.map_err(|cause| error(format!("cannot start a thread: {cause}")))?;
     for job in &mut jobs {

@@ -19,11 +19,19 @@ pub struct Outcome {
     pub report: Option<String>,
     /// What [`Action::Module`] gives, unless there was an error.
     pub module: Option<oxcl_ir::Module>,
+    /// The typed tree, unless there was an error. It outlives lowering only under [`Settings::keeps_unit`].
+    pub unit: Option<oxcl_ast::Unit>,
     /// The other files that were read, each with whether it is a system header.
     pub dependencies: Vec<(PathBuf, bool)>,
 }
 
 impl Outcome {
+    /// With nothing made yet.
+    pub(crate) fn new(session: Session, diagnostics: Vec<Diagnostic>) -> Self {
+        let (output, report, module, unit, dependencies) = Default::default();
+        Self { session, diagnostics, output, report, module, unit, dependencies }
+    }
+
     pub fn has_failed(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity >= Severity::Error)
     }
@@ -36,56 +44,39 @@ pub fn compile(settings: &Settings, files: &dyn Files, path: &Path, is_cxx: Opti
     session.diagnostics.error_limit = if settings.verify.prefixes.is_empty() { settings.error_limit } else { 0 };
     let faults: Vec<_> = Settings::faults(&session.options).collect();
     if !faults.is_empty() {
-        return Outcome {
-            session,
-            diagnostics: faults,
-            output: None,
-            report: None,
-            module: None,
-            dependencies: Vec::new(),
-        };
+        return Outcome::new(session, faults);
     }
-
     let table = match builtins::load(settings, files, &mut session) {
         Ok(table) => table,
-        Err(diagnostics) => {
-            return Outcome {
-                session,
-                diagnostics,
-                output: None,
-                report: None,
-                module: None,
-                dependencies: Vec::new(),
-            };
-        }
+        Err(diagnostics) => return Outcome::new(session, diagnostics),
     };
     let library = Library::new(&table, &session.options);
     let mut preprocessor = Preprocessor::new(&mut session, &settings.preprocessor, files, &library, path.into(), text);
-    let (mut report, mut module) = (None, None);
-    let output = run_stages(settings, &mut session, &mut preprocessor, &library, &mut report, &mut module)
-        .filter(|_| !session.diagnostics.has_errors());
+    let mut outcome = Outcome::new(session, Vec::new());
+    outcome.output = run_stages(settings, &mut preprocessor, &library, &mut outcome);
 
-    let diagnostics = if settings.verify.prefixes.is_empty() {
+    let session = &outcome.session;
+    outcome.diagnostics = if settings.verify.prefixes.is_empty() {
         session.diagnostics.reported().to_vec()
     } else {
-        verify::mismatches(&settings.verify, &session, &preprocessor.comments(&session))
+        verify::mismatches(&settings.verify, session, &preprocessor.comments(session))
     };
+    if session.diagnostics.has_errors() || outcome.has_failed() {
+        (outcome.output, outcome.module, outcome.unit) = (None, None, None);
+    }
     let headers = preprocessor.dependencies().map(|(path, is_system)| (path.to_owned(), is_system));
-    let dependencies = headers.chain(settings.builtin_files.iter().map(|path| (path.clone(), false))).collect();
-    let mut outcome = Outcome { session, diagnostics, output: None, report, module: None, dependencies };
-    outcome.output = output.filter(|_| !outcome.has_failed());
-    outcome.module = module.filter(|_| !outcome.has_failed());
+    outcome.dependencies = headers.chain(settings.builtin_files.iter().map(|path| (path.clone(), false))).collect();
     outcome
 }
 
+/// Returns the output, and leaves the other products in `outcome`.
 fn run_stages(
     settings: &Settings,
-    session: &mut Session,
     preprocessor: &mut Preprocessor<'_>,
     library: &Library<'_>,
-    report: &mut Option<String>,
-    kept_module: &mut Option<oxcl_ir::Module>,
+    outcome: &mut Outcome,
 ) -> Option<Vec<u8>> {
+    let session = &mut outcome.session;
     match settings.action {
         Action::ListDependencies => {
             preprocessor.for_each_token(session, |_, _| {});
@@ -95,19 +86,21 @@ fn run_stages(
         Action::Preprocess => return Some(preprocessor.print(session, !settings.omits_line_markers)),
         _ => {}
     }
-    let unit = oxcl_sema::check(session, preprocessor, library, settings.action != Action::Check);
+    let unit =
+        &*outcome.unit.insert(oxcl_sema::check(session, preprocessor, library, settings.action != Action::Check));
     if settings.action == Action::Check || session.diagnostics.has_errors() {
         return None;
     }
     if settings.action == Action::DumpAst {
-        return Some(oxcl_ast::dump(session, &unit).into_bytes());
+        return Some(oxcl_ast::dump(session, unit).into_bytes());
     }
     if settings.emits_llvm && session.options.target.arch == Arch::Spirv {
         // As LLVM IR, SPIR-V differs from SPIR only in its triple.
         session.options.target.arch = Arch::Spir;
     }
-    let mut module = oxcl_lower::lower(session, &unit, library.table());
-    drop(unit);
+    let mut module = oxcl_lower::lower(session, unit, library.table());
+    // The later stages use its memory again.
+    outcome.unit.take_if(|_| !settings.keeps_unit);
     if session.diagnostics.has_errors() {
         return None;
     }
@@ -118,7 +111,7 @@ fn run_stages(
         oxcl_ir::optimize(&mut module);
     }
     if settings.action == Action::Module {
-        *kept_module = Some(module);
+        outcome.module = Some(module);
         return None;
     }
     if settings.action == Action::DumpIr {
@@ -126,7 +119,7 @@ fn run_stages(
     }
     if let Some(output) = settings.llvm_output() {
         let emitted = oxcl_llvm::emit(session, &mut module, &settings.llvm, output)?;
-        *report = emitted.report;
+        outcome.report = emitted.report;
         return Some(emitted.output);
     }
     match oxcl_spirv::write(&module, &session.options, &session.sources) {

@@ -81,6 +81,8 @@ pub struct Settings {
     /// Whether a flag chose the action. If so, outputs get clang's names.
     pub has_explicit_action: bool,
     pub emits_llvm: bool,
+    /// Whether the caller wants the typed tree as well as the output.
+    pub keeps_unit: bool,
     /// `-P`.
     pub omits_line_markers: bool,
     /// `-dM`.

@@ -5,15 +5,55 @@
 //! so many threads may share one.
 //!
 //! ```
-//! let mut compiler = oxcl::Compiler::new(["-E", "-P", "-DSCALE=2"])?;
+//! let mut compiler = oxcl::Compiler::new(["-cl-std=CL3.0", "-DSCALE=2"])?;
 //! compiler.add_file("offset.h", "#define OFFSET 1");
-//! let compilation = compiler.compile("scale.cl", "#include \"offset.h\"\nx * SCALE + OFFSET");
-//! assert_eq!(compilation.output(), Some(&b"x * 2 + 1\n"[..]), "{compilation}");
+//! let source = r#"
+//!     #include "offset.h"
+//!     kernel void scale(global int *data) { data[get_global_id(0)] *= SCALE + OFFSET; }
+//! "#;
+//! let compilation = compiler.compile("scale.cl", source);
+//! let module = compilation.output().unwrap_or_else(|| panic!("{compilation}"));
+//! assert_eq!(module[..4], 0x0723_0203_u32.to_le_bytes());
+//! assert_eq!(compilation.kernels()[0].name, "scale");
 //! # Ok::<(), oxcl::Diagnostic>(())
 //! ```
+//!
+//! # Errors in the source
+//!
+//! ```
+//! let compilation = oxcl::Compiler::default().compile("wrong.cl", "\nconstant int size = absent;");
+//! assert!(!compilation.succeeded());
+//! let error = &compilation.diagnostics()[0];
+//! assert_eq!(error.location().map(|at| (at.line, at.column)), Some((2, 21)));
+//! assert!(error.to_string().starts_with("wrong.cl:2:21: error: "));
+//! ```
+//!
+//! # In a build script
+//!
+//! The program then has the module as `include_bytes!(concat!(env!("OUT_DIR"), "/saxpy.spv"))`.
+//!
+//! ```no_run
+//! use std::{env, error::Error, fs, path::Path};
+//!
+//! fn main() -> Result<(), Box<dyn Error>> {
+//!     let source = Path::new("src/saxpy.cl");
+//!     let compilation = oxcl::Compiler::new(["-Wall"])?.compile(source, fs::read(source)?);
+//!     for path in compilation.dependencies().iter().map(AsRef::as_ref).chain([source]) {
+//!         println!("cargo::rerun-if-changed={}", path.display());
+//!     }
+//!     eprint!("{compilation}");
+//!     let module = compilation.output().ok_or("the kernel has errors")?;
+//!     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("saxpy.spv"), module)?)
+//! }
+//! ```
+//!
+//! This crate's API stays compatible from one release to the next. The `oxcl-*` crates under it do not.
+
+#![warn(missing_docs)]
 
 mod diagnostic;
 mod files;
+mod kernel;
 
 use std::{
     ffi::OsStr,
@@ -22,6 +62,7 @@ use std::{
 };
 
 pub use diagnostic::{Diagnostic, Location, Severity};
+pub use kernel::{Kernel, Parameter, ParameterKind};
 use oxcl_compile::{Settings, flags};
 
 use crate::files::Overlay;
@@ -43,7 +84,8 @@ impl Compiler {
         let files = Overlay::default();
         let flags = flags.into_iter().map(|flag| flag.as_ref().to_owned());
         let settings = flags::parse(flags, &files).and_then(refuse_executable_flags);
-        Ok(Self { settings: settings.map_err(|error| Diagnostic::new(None, &error, Default::default()))?, files })
+        let settings = settings.map_err(|error| Diagnostic::new(None, &error, Default::default()))?;
+        Ok(Self { settings: Settings { keeps_unit: true, ..settings }, files })
     }
 
     /// Makes `contents` the file at `path`, for `#include`, `-include` and `--builtins`. Other paths are read from
@@ -65,13 +107,14 @@ impl Compiler {
         };
         let compile = |_: &()| oxcl_compile::compile(settings, &self.files, path, settings.is_cxx, source.to_vec());
         let mut diagnostics: Vec<_> = settings.notices.iter().map(|it| Diagnostic::new(None, it, style)).collect();
-        let (mut output, mut dependencies) = (None, Vec::new());
+        let (mut output, mut kernels, mut dependencies) = (None, Vec::new(), Vec::new());
         match oxcl_compile::run_each(&[()], compile) {
             Ok(outcomes) => {
                 for outcome in outcomes {
                     let session = Some(&outcome.session);
                     diagnostics.extend(outcome.diagnostics.iter().map(|it| Diagnostic::new(session, it, style)));
                     dependencies.extend(outcome.dependencies.into_iter().map(|(path, _)| path));
+                    kernels.extend(outcome.unit.iter().flat_map(|unit| kernel::kernels(unit, &outcome.session.names)));
                     output = outcome.output;
                 }
             }
@@ -80,7 +123,14 @@ impl Compiler {
                 diagnostics.push(Diagnostic::new(None, &error, style));
             }
         }
-        Compilation { output, diagnostics, dependencies }
+        Compilation { output, kernels, diagnostics, dependencies }
+    }
+}
+
+/// With no flags: OpenCL C 1.2 to 64-bit SPIR-V.
+impl Default for Compiler {
+    fn default() -> Self {
+        Self::new([""; 0]).expect("no flags are always valid")
     }
 }
 
@@ -107,6 +157,7 @@ fn refuse_executable_flags(settings: Settings) -> flags::Result<Settings> {
 #[must_use]
 pub struct Compilation {
     output: Option<Vec<u8>>,
+    kernels: Vec<Kernel>,
     diagnostics: Vec<Diagnostic>,
     dependencies: Vec<PathBuf>,
 }
@@ -120,6 +171,11 @@ impl Compilation {
     /// What the executable would write. `None` after an error, and with `-fsyntax-only`.
     pub fn output(&self) -> Option<&[u8]> {
         self.output.as_deref()
+    }
+
+    /// The kernels that the source defines, in the order of their first declarations. Empty after an error, and with `-E`.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
     }
 
     /// The errors and warnings, in the order in which they were found.

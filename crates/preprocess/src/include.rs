@@ -247,7 +247,8 @@ impl Preprocessor<'_> {
     }
 
     fn enter(&mut self, session: &mut Session, header: HeaderId, next_dir: Option<usize>, included_at: Span) {
-        let Header { path, text, .. } = &self.includes.headers[header];
+        let Header { path, text, is_system, .. } = &self.includes.headers[header];
+        session.diagnostics.levels.in_system_header = *is_system;
         let mut lexer = register(session, path.to_string_lossy().into_owned(), text.clone(), included_at);
         lexer.skip_trivia(Some(session));
         let first_token = lexer.span(lexer.at, lexer.at).start;
@@ -265,6 +266,8 @@ impl Preprocessor<'_> {
             return false;
         }
         self.lexer = self.includes.open.pop().map(|file| file.includer).unwrap_or_default();
+        let Includes { open, headers, .. } = &self.includes;
+        session.diagnostics.levels.in_system_header = open.last().is_some_and(|file| headers[file.header].is_system);
         self.enter_forced_include(session);
         true
     }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use oxcl_base::{Loc, Name, Session, Span, Warning};
+use oxcl_base::{Loc, Name, Session, ShortWord, Span, Warning};
 
 use crate::{
     Token, TokenFlags,
@@ -30,7 +30,81 @@ pub(crate) struct Lexer {
 /// Whether this byte, after a word or number, may continue it or make it the prefix of a literal.
 #[inline]
 fn may_continue_word(byte: u8) -> bool {
-    matches!(byte, b'\\' | b'?' | b'"' | b'\'' | 0x80..)
+    matches!(byte, b'\\' | b'?' | b'"' | b'\'' | b'$' | 0x80..)
+}
+
+/// How many bytes the fast path looks at: a short word, and the byte after it.
+const WINDOW: usize = 17;
+
+/// What a token's first byte says about it.
+#[derive(Clone, Copy)]
+enum Start {
+    /// A punctuator that no other begins with.
+    Single(TokenKind),
+    /// `Ident` or `Number`.
+    Word(TokenKind),
+    Blank,
+    LineBreak,
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let (mut table, mut byte) = ([Start::Other; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b' ' | b'\t' => Start::Blank,
+            b'\n' | b'\r' => Start::LineBreak,
+            b'(' => Start::Single(LParen),
+            b')' => Start::Single(RParen),
+            b'[' => Start::Single(LBracket),
+            b']' => Start::Single(RBracket),
+            b'{' => Start::Single(LBrace),
+            b'}' => Start::Single(RBrace),
+            b',' => Start::Single(Comma),
+            b';' => Start::Single(Semi),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word(Ident),
+            b'0'..=b'9' => Start::Word(Number),
+            _ => Start::Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// A 1 in each of eight bytes.
+const EACH: u64 = u64::MAX / 0xff;
+
+#[inline(always)]
+fn eight(bytes: &[u8]) -> u64 {
+    bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+/// Up to eight.
+#[inline(always)]
+fn leading_spaces(bytes: &[u8]) -> usize {
+    (eight(bytes) ^ (EACH * u64::from(b' '))).trailing_zeros() as usize / 8
+}
+
+/// How many of eight bytes, from the first, are ASCII letters, digits or `_`. All are tested at once, with no branch.
+#[inline(always)]
+fn leading_word_bytes(bytes: u64) -> usize {
+    // Adding sets a byte's top bit if it is at least the bound, and cannot carry into the next byte.
+    let at_least = |bytes: u64, bound: u8| bytes + EACH * u64::from(0x80 - bound);
+    let within = |bytes, first, last: u8| at_least(bytes, first) & !at_least(bytes, last + 1);
+    let ascii = bytes & (EACH * 0x7f);
+    let in_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+    ((!in_word | bytes) & (EACH * 0x80)).trailing_zeros() as usize / 8
+}
+
+/// The word that starts `bytes` and its length, if that is below 16.
+#[inline(always)]
+fn short_word(bytes: &[u8; WINDOW]) -> Option<(ShortWord, usize)> {
+    let first = |bytes: u64, count: usize| bytes & ((1 << (8 * count)) - 1);
+    let (low, high) = (eight(bytes), eight(&bytes[8..]));
+    match leading_word_bytes(low) {
+        len @ ..8 => Some(([first(low, len), 0], len)),
+        _ => Some(leading_word_bytes(high)).filter(|&len| len < 8).map(|len| ([low, first(high, len)], 8 + len)),
+    }
 }
 
 #[inline]
@@ -66,46 +140,39 @@ impl Lexer {
     pub fn next(&mut self, session: &mut Session) -> Token {
         let text: &[u8] = &self.text;
         let mut at = self.at;
-        let kind = loop {
-            let Some(&byte) = text.get(at) else { break None };
-            match byte {
-                b' ' | b'\t' => self.spacing |= TokenFlags::AFTER_SPACE,
-                b'\n' | b'\r' if !self.in_directive => self.spacing = TokenFlags::STARTS_LINE,
-                b'(' => break Some(LParen),
-                b')' => break Some(RParen),
-                b'[' => break Some(LBracket),
-                b']' => break Some(RBracket),
-                b'{' => break Some(LBrace),
-                b'}' => break Some(RBrace),
-                b',' => break Some(Comma),
-                b';' => break Some(Semi),
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
-                    let end = word_end(text, at + 1);
-                    let word = &text[at..end];
-                    let may_continue = text.get(end).is_some_and(|&next| may_continue_word(next));
-                    if may_continue || self.cxx && named_operator(word).is_some() {
-                        break None;
+        // The last bytes of a text take the slow path, so that the rest need no further checks of their bounds.
+        while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk::<WINDOW>) {
+            let kind = match STARTS[usize::from(bytes[0])] {
+                Start::Single(kind) => kind,
+                Start::Word(kind) => {
+                    let Some((word, len)) = short_word(bytes) else { return self.next_long_word(session, kind, at) };
+                    let (spelling, next) = (&bytes[..len], bytes[len]);
+                    if may_continue_word(next)
+                        || (kind == Number && matches!(next, b'.' | b'+' | b'-'))
+                        || (self.cxx && named_operator(spelling).is_some())
+                    {
+                        return self.next_long_word(session, kind, at);
                     }
-                    let name = session.names.intern(word);
-                    return self.finish(Ident, name, at, end);
+                    let name = session.names.intern_short(word, spelling);
+                    return self.finish(kind, name, at, at + len);
                 }
-                b'0'..=b'9' => {
-                    let mut end = word_end(text, at + 1);
-                    while text.get(end) == Some(&b'.') {
-                        end = word_end(text, end + 1);
-                    }
-                    let next = text.get(end).copied().unwrap_or(0);
-                    if may_continue_word(next) || matches!((text[end - 1] | 32, next), (b'e' | b'p', b'+' | b'-')) {
-                        break None;
-                    }
-                    let name = session.names.intern(&text[at..end]);
-                    return self.finish(Number, name, at, end);
+                Start::Blank => {
+                    self.spacing |= TokenFlags::AFTER_SPACE;
+                    at += leading_spaces(&bytes[1..]) + 1;
+                    continue;
                 }
-                _ => {
-                    let Some(&bytes) = text[at..].first_chunk::<4>() else { break None };
-                    let Some((kind, len)) = punctuator(bytes, self.cxx) else { break None };
+                Start::LineBreak if !self.in_directive => {
+                    self.spacing = TokenFlags::STARTS_LINE;
+                    at += leading_spaces(&bytes[1..]) + 1;
+                    continue;
+                }
+                Start::LineBreak => break,
+                Start::Other => {
+                    let Some((kind, len)) = punctuator([bytes[0], bytes[1], bytes[2], bytes[3]], self.cxx) else {
+                        break;
+                    };
                     let is_unusual = matches!(
-                        (byte, text.get(at + len).copied().unwrap_or(0)),
+                        (bytes[0], bytes[len]),
                         (_, b'\\' | b'?' | b':' | b'%')
                             | (b':' | b'%', b'>')
                             | (b'/', b'/' | b'*')
@@ -113,20 +180,36 @@ impl Lexer {
                             | (b'^', b'^')
                     );
                     if is_unusual {
-                        break None;
+                        break;
                     }
                     return self.finish(kind, Name::EMPTY, at, at + len);
                 }
-            }
-            at += 1;
-        };
-        match kind {
-            Some(kind) => self.finish(kind, Name::EMPTY, at, at + 1),
-            None => {
-                self.at = at;
-                self.next_unusual(session)
-            }
+            };
+            return self.finish(kind, Name::EMPTY, at, at + 1);
         }
+        self.at = at;
+        self.next_unusual(session)
+    }
+
+    /// A word or a number of any length.
+    #[inline(never)]
+    fn next_long_word(&mut self, session: &mut Session, kind: TokenKind, at: usize) -> Token {
+        let text: &[u8] = &self.text;
+        let mut end = word_end(text, at + 1);
+        while kind == Number && text.get(end) == Some(&b'.') {
+            end = word_end(text, end + 1);
+        }
+        let next = text.get(end).copied().unwrap_or(0);
+        let is_unusual = match kind {
+            Number => matches!((text[end - 1] | 32, next), (b'e' | b'p', b'+' | b'-')),
+            _ => self.cxx && named_operator(&text[at..end]).is_some(),
+        };
+        if is_unusual || may_continue_word(next) {
+            self.at = at;
+            return self.next_unusual(session);
+        }
+        let name = session.names.intern(&text[at..end]);
+        self.finish(kind, name, at, end)
     }
 
     #[inline(never)]
@@ -190,7 +273,11 @@ impl Lexer {
             let at = self.at;
             let mut warn_of_space = |warning, end| {
                 if let Some(session) = &mut session {
-                    session.diagnostics.warn(warning, self.span(at, end), "this character is treated as a space");
+                    let found =
+                        session.diagnostics.warn(warning, self.span(at, end), "this character is treated as a space");
+                    if byte == 0 {
+                        found.help("is the file binary, or in UTF-16? Sources are read as UTF-8");
+                    }
                 }
                 end
             };
@@ -277,4 +364,24 @@ fn decode_word(scanner: Scanner<'_>, mut at: usize, end: usize) -> Vec<u8> {
         at = after;
     }
     word.into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eight_bytes_at_once_agree_with_one_at_a_time() {
+        for byte in 0..=u8::MAX {
+            for place in 1..15 {
+                let mut bytes = *b"aZ_09zA_9aZ_09z; ";
+                bytes[place] = byte;
+                let len = if is_word_byte(byte) && byte != b'$' { 15 } else { place };
+                let mut padded = [0; 16];
+                padded[..len].copy_from_slice(&bytes[..len]);
+                let wanted = ([eight(&padded), eight(&padded[8..])], len);
+                assert_eq!(short_word(&bytes), Some(wanted));
+            }
+        }
+    }
 }

@@ -98,7 +98,11 @@ impl Preprocessor<'_> {
             b"push" => return self.saved_warning_levels.push(levels.clone()),
             b"pop" => {
                 match self.saved_warning_levels.pop() {
-                    Some(saved) => *levels = saved,
+                    Some(saved) => {
+                        let in_system_header = levels.in_system_header;
+                        *levels = saved;
+                        levels.in_system_header = in_system_header;
+                    }
                     None => malformed(session, *action, "this 'pop' has no matching 'push'"),
                 }
                 return;

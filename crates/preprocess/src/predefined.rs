@@ -11,7 +11,7 @@ pub(crate) fn value(options: &Options, name: &[u8]) -> Option<String> {
         return Some("1".to_owned());
     }
     let mut found = None;
-    if name.starts_with('_') || name.starts_with("CL_VERSION_") {
+    if name.starts_with('_') || name.starts_with("CL_VERSION_") || name.starts_with("FP_FAST_") {
         for_each(options, &mut |known, value| {
             if known == name {
                 found = Some(value.to_owned());
@@ -46,7 +46,7 @@ const CONSTANT: &[(&str, &str)] = &[
     ("__clang__", "1"), ("__clang_major__", "22"), ("__clang_minor__", "1"), ("__clang_patchlevel__", "0"),
     ("__clang_version__", "\"22.1.0\""),
     ("__GNUC__", "4"), ("__GNUC_MINOR__", "2"), ("__GNUC_PATCHLEVEL__", "1"),
-    ("__STDC__", "1"), ("__STDC_HOSTED__", "1"), ("__STRICT_ANSI__", "1"),
+    ("__STDC__", "1"), ("__STDC_HOSTED__", "1"), ("__STRICT_ANSI__", "1"), ("__GNUC_STDC_INLINE__", "1"),
     ("CL_VERSION_1_0", "100"), ("CL_VERSION_1_1", "110"), ("CL_VERSION_1_2", "120"),
     ("CL_VERSION_2_0", "200"), ("CL_VERSION_3_0", "300"),
 
@@ -58,11 +58,13 @@ const CONSTANT: &[(&str, &str)] = &[
     ("__OPENCL_MEMORY_SCOPE_WORK_ITEM", "0"), ("__OPENCL_MEMORY_SCOPE_WORK_GROUP", "1"),
     ("__OPENCL_MEMORY_SCOPE_DEVICE", "2"), ("__OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES", "3"),
     ("__OPENCL_MEMORY_SCOPE_SUB_GROUP", "4"),
+    ("__MEMORY_SCOPE_SYSTEM", "0"), ("__MEMORY_SCOPE_DEVICE", "1"), ("__MEMORY_SCOPE_WRKGRP", "2"),
+    ("__MEMORY_SCOPE_WVFRNT", "3"), ("__MEMORY_SCOPE_SINGLE", "4"),
 
     ("__CHAR_BIT__", "8"), ("__SCHAR_MAX__", "127"), ("__SHRT_MAX__", "32767"), ("__INT_MAX__", "2147483647"),
     ("__LONG_MAX__", "9223372036854775807L"),
     ("__SHRT_WIDTH__", "16"), ("__INT_WIDTH__", "32"), ("__LONG_WIDTH__", "64"),
-    ("__SIZEOF_SHORT__", "2"), ("__SIZEOF_INT__", "4"), ("__SIZEOF_LONG__", "8"), ("__SIZEOF_LONG_LONG__", "16"),
+    ("__SIZEOF_SHORT__", "2"), ("__SIZEOF_INT__", "4"), ("__SIZEOF_LONG__", "8"), ("__SIZEOF_LONG_LONG__", "8"),
     ("__SIZEOF_FLOAT__", "4"), ("__SIZEOF_DOUBLE__", "8"),
     ("__INT8_TYPE__", "signed char"), ("__INT16_TYPE__", "short"), ("__INT32_TYPE__", "int"),
     ("__INT64_TYPE__", "long int"),
@@ -145,7 +147,9 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
         (Arch::Spirv, true) => &["__SPIRV", "__SPIRV__", "__SPIRV64", "__SPIRV64__", "__IMAGE_SUPPORT__"],
         (Arch::Spir, false) => &["__SPIR", "__SPIR__", "__SPIR32", "__SPIR32__", "__IMAGE_SUPPORT__"],
         (Arch::Spir, true) => &["__SPIR", "__SPIR__", "__SPIR64", "__SPIR64__", "__IMAGE_SUPPORT__"],
-        (Arch::Amdgcn, _) => &["__AMD__", "__AMDGPU__", "__AMDGCN__"],
+        (Arch::Amdgcn, _) => {
+            &["__AMD__", "__AMDGPU__", "__AMDGCN__", "__HAS_FMAF__", "__HAS_LDEXPF__", "__HAS_FP64__", "FP_FAST_FMA"]
+        }
         (Arch::R600, _) => &["__AMD__", "__AMDGPU__", "__R600__"],
         (Arch::Nvptx, _) => &["__PTX__", "__NVPTX__"],
         (Arch::X86, false) => &["__i386", "__i386__"],
@@ -174,6 +178,9 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
         let family = processor.split_once('-').map(|(family, _)| family).or_else(plain);
         if let Some(number) = family.and_then(|family| family.strip_prefix("gfx")) {
             define(&format!("__GFX{number}__"), "1");
+            if !matches!(number, "6" | "7" | "8") {
+                define("FP_FAST_FMAF", "1");
+            }
         }
     }
 }

@@ -32,7 +32,7 @@ pub(crate) fn is_blank(byte: u8) -> bool {
 }
 
 /// The punctuator that starts these bytes, and its length.
-#[inline]
+#[inline(always)]
 pub(crate) fn punctuator(bytes: [u8; 4], cxx: bool) -> Option<(TokenKind, usize)> {
     Some(match bytes {
         [b'(', ..] => (LParen, 1),

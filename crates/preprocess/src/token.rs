@@ -97,6 +97,27 @@ impl Token {
         if self.name.is_empty() { self.kind.spelling().as_bytes() } else { names.bytes(self.name) }
     }
 
+    /// An `Unknown` token for a message. Text from web pages and word processors has look-alikes of punctuation.
+    pub fn describe_stray(&self, names: &Names) -> String {
+        let text = names.text(self.name);
+        let (stray, code) = match str::from_utf8(names.bytes(self.name)).map(|text| text.chars().next()) {
+            Ok(Some(stray)) if !stray.is_ascii() => (stray, u32::from(stray)),
+            Ok(_) => return format!("'{text}'"),
+            Err(_) => return "a byte that is not UTF-8".to_owned(),
+        };
+        let meant = match stray {
+            '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+            '\u{2018}' | '\u{2019}' => '\'',
+            '\u{201c}' | '\u{201d}' => '"',
+            '\u{d7}' | '\u{2217}' => '*',
+            '\u{37e}' => ';',
+            // The full-width forms of ASCII.
+            '\u{ff01}'..='\u{ff5e}' => char::from((code - 0xfee0) as u8),
+            _ => return format!("'{stray}' (U+{code:04X})"),
+        };
+        format!("'{stray}' (U+{code:04X}), which only looks like '{meant}'")
+    }
+
     /// This token, in the place of one with `flags`.
     #[inline]
     pub(crate) fn spaced_like(self, flags: TokenFlags) -> Token {

@@ -133,6 +133,9 @@ impl Sema<'_, '_> {
     #[cold]
     fn missing(&mut self, kind: T, context: &str) -> SyntaxError {
         let (after, spelling) = (self.previous().after(), kind.spelling());
+        if self.at(T::Unknown) {
+            return self.expected(&format!("'{spelling}'"));
+        }
         let gap = if context.is_empty() { "" } else { " " };
         let diagnostic = error!(self, after, "expected '{spelling}'{gap}{context}");
         if kind == T::Semi {
@@ -199,7 +202,8 @@ impl Sema<'_, '_> {
             T::PragmaEnd => "the end of the pragma".to_owned(),
             T::Str => "a string".to_owned(),
             T::Ident if self.keyword().is_some() => text!(self, "the keyword {}", token.name),
-            T::Ident | T::Number | T::Char | T::Unknown => text!(self, "{}", token.name),
+            T::Unknown => token.describe_stray(&self.session.names),
+            T::Ident | T::Number | T::Char => text!(self, "{}", token.name),
             kind => format!("'{}'", kind.spelling()),
         }
     }

@@ -30,8 +30,7 @@ pub fn list(settings: &Settings, files: &dyn Files, listing: &Listing) -> Outcom
     let mut diagnostics: Vec<_> = Settings::faults(&session.options).collect();
     diagnostics.extend_from_slice(session.diagnostics.reported());
     let output = text.map_err(|errors| diagnostics.extend(errors)).ok().map(String::into_bytes);
-    let mut outcome =
-        Outcome { session, diagnostics, output: None, report: None, module: None, dependencies: Vec::new() };
+    let mut outcome = Outcome::new(session, diagnostics);
     outcome.output = output.filter(|_| !outcome.has_failed());
     outcome
 }

@@ -63,7 +63,8 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
         "-dM" Switch, "With -E, list the macros instead" => p.settings.lists_macros = true;
         "-o" | "--output=" Value "FILE", "Write to FILE" => p.settings.output = Some(v.into());
         "-O" Joined "LEVEL", "0 turns optimisation off; 1, 2 (the default), 3, s and z turn it on" => p.opt_level(v)?;
-        "-g" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-gline-tables-only" | "-debug-info-kind=" Switch,
+        "-g" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-gline-tables-only" | "-gdwarf" | "-gdwarf-4" | "-gdwarf-5"
+            | "-debug-info-kind=" Switch,
             "Record source lines and names" => p.settings.debug_info = true;
         "-g0" Switch, "" => p.settings.debug_info = false;
     }
@@ -183,6 +184,9 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
             | "-Qunused-arguments" | "-fno-builtin" | "-fPIC" | "-fpic"
             | "-fno-spell-checking" | "-fno-discard-value-names" | "-fdiagnostics-show-option" | "-fintegrated-objemitter"
             | "-disable-O0-optnone" | "-sys-header-deps" | "-fmessage-length="
+            | "-fblocks" | "-ffreestanding" | "-fsigned-char" | "-fno-math-errno" | "-fno-exceptions" | "-fno-rtti"
+            | "-fvisibility=" | "-fno-stack-protector" | "-fomit-frame-pointer" | "-fno-omit-frame-pointer"
+            | "-no-canonical-prefixes" | "-fno-diagnostics-fixit-info" | "-fno-vectorize" | "-fno-slp-vectorize"
             | "-fmacro-backtrace-limit=" Switch, "" => ();
         "-internal-isystem" | "-resource-dir" | "-main-file-name" Next, "" => ();
     }
