@@ -5,9 +5,10 @@
 
 // CHECK: # [[@LINE+1]] "{{.*}}lines.cl"
 constant int here = __LINE__;
-// CHECK: constant int spliced = 10;
+// CHECK: constant int spliced
 constant int spl\
 iced = __LINE__;
+// CHECK-NEXT: = 10;
 
 #line 100 "generated.cl"
 constant char where[] = __FILE__;
