@@ -1,8 +1,8 @@
 //! Turns a routine's bytes into instructions at the builder's place. The builtins that it uses are expanded on the way.
 
 use oxcl_ir::{
-    Align, BinaryOp, Block, Case, CastOp, CompareOp, Const, ConvertOp, Flags, Incoming, Inst, Intrinsic, Op, Type,
-    UnaryOp, Value,
+    Access, Align, BinaryOp, Block, Case, CastOp, CompareOp, Const, ConvertOp, Flags, Incoming, Inst, Intrinsic, Op,
+    Type, UnaryOp, Value,
 };
 
 use crate::{
@@ -78,6 +78,10 @@ impl<'d, 'e, 'm> Decoder<'d, 'e, 'm> {
         Flags::from_bits_retain(self.bytes.number() as u16)
     }
 
+    fn access(&mut self) -> Access {
+        Access::new(Align::new(self.bytes.bits()))
+    }
+
     fn constant(&mut self) -> Const {
         let (ty, tag) = (self.ty(), self.bytes.number());
         let module = &mut *self.out.b.module;
@@ -147,10 +151,8 @@ impl<'d, 'e, 'm> Decoder<'d, 'e, 'm> {
             (inst::CONVERT, &[arg]) => return self.out.convert(ConvertOp::ALL[self.bytes.number()], arg, ty),
             (inst::CAST, &[arg]) => Op::Cast { op: CastOp::ALL[self.bytes.number()], arg },
             (inst::OFFSET, &[base, index]) => Op::Offset { in_bounds: true, base, index },
-            (inst::LOAD, &[pointer]) => Op::Load { access: self.out.b.natural_access(pointer), pointer },
-            (inst::STORE, &[pointer, value]) => {
-                Op::Store { access: self.out.b.natural_access(pointer), pointer, value }
-            }
+            (inst::LOAD, &[pointer]) => Op::Load { access: self.access(), pointer },
+            (inst::STORE, &[pointer, value]) => Op::Store { access: self.access(), pointer, value },
             (inst::COPY, &[to, from, size]) => {
                 Op::Copy { volatile: false, to_align: Align::BYTE, from_align: Align::BYTE, to, from, size }
             }

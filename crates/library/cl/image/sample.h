@@ -49,7 +49,7 @@ static int held(int sampler, int i, int size) { return stops_at_edge(sampler) ? 
 // For coordinates that `held` has seen. `z` is the layer of an array.
 SPECIALIZED uint4 channels_at(IMAGE_PARAMETERS, int sampler, int x, int y, int z) {
     bool inside = stops_at_edge(sampler) || is_inside(IMAGE, x, y, z);
-    return load_channels(image, order, type, index_of(IMAGE, x, y, z), inside);
+    return cut_channels(type, load_words(image, texel_bits(order, type), index_of(IMAGE, x, y, z), inside));
 }
 
 SPECIALIZED uint4 nearest_channels(IMAGE_PARAMETERS, int sampler, int4 at) {
@@ -79,8 +79,17 @@ static float4 blend(float4 first, float4 second, int4 pair) {
 }
 
 SPECIALIZED float4 filter_row(IMAGE_PARAMETERS, int sampler, int4 xs, int y, int z) {
-    float4 first = decode_channels(order, type, channels_at(IMAGE, sampler, xs.x, y, z));
-    return blend(first, decode_channels(order, type, channels_at(IMAGE, sampler, xs.y, y, z)), xs);
+    uint4 first, second;
+    if (stops_at_edge(sampler) && texel_bits(order, type) <= 32) {
+        int left = max(min(xs.x, image[WIDTH] - 2), 0);
+        uint2 pair = load_pair(image, texel_bits(order, type), index_of(IMAGE, left, y, z));
+        first = cut_channels(type, xs.x == left ? pair.x : pair.y);
+        second = cut_channels(type, xs.y == left ? pair.x : pair.y);
+    } else {
+        first = channels_at(IMAGE, sampler, xs.x, y, z);
+        second = channels_at(IMAGE, sampler, xs.y, y, z);
+    }
+    return blend(decode_channels(order, type, first), decode_channels(order, type, second), xs);
 }
 
 static float4 filter_plane(IMAGE_PARAMETERS, int sampler, int4 xs, int4 ys, int z) {

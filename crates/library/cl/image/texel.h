@@ -26,13 +26,21 @@ static uint greatest_unsigned(int bits) { return UINT_MAX >> (32 - bits); }
 // The integer that stands for 1.0 in a normalised channel.
 static float unit_of(int type) { return (float)(int)greatest_unsigned(channel_bits(type) - is_snorm(type)); }
 
-// The channels in memory order, without their signs. Those that the texel lacks are 0, as are all outside the image.
-SPECIALIZED uint4 load_channels(descriptor image, int order, int type, int index, int inside) {
+static int texel_bits(int order, int type) { return channel_bits(type) * channel_count(order); }
+
+// The channels in memory order, without their signs. Those that the texel lacks mean nothing.
+SPECIALIZED uint4 cut_channels(int type, uint4 words) {
+    if (channel_bits(type) == 8) return (uint4)(words.x & 0xff, words.x >> 8 & 0xff, words.x >> 16 & 0xff, words.x >> 24);
+    if (channel_bits(type) == 16) return (uint4)(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
+    return words;
+}
+
+// Outside the image, all are 0.
+SPECIALIZED uint4 load_words(descriptor image, int bits, int index, int inside) {
     global void *texels = texels_of(image);
-    int bits = channel_bits(type);
     uint4 words = 0;
     if (inside) {
-        switch (bits * channel_count(order)) {
+        switch (bits) {
         case 8: words.x = ((global uchar *)texels)[index]; break;
         case 16: words.x = ((global ushort *)texels)[index]; break;
         case 32: words.x = ((global uint *)texels)[index]; break;
@@ -40,9 +48,21 @@ SPECIALIZED uint4 load_channels(descriptor image, int order, int type, int index
         default: words = vload4(index, (global uint *)texels); break;
         }
     }
-    if (bits == 8) return (uint4)(words.x & 0xff, words.x >> 8 & 0xff, words.x >> 16 & 0xff, words.x >> 24);
-    if (bits == 16) return (uint4)(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
     return words;
+}
+
+typedef ushort __attribute__((aligned(1))) two_uchars;
+typedef uint __attribute__((aligned(2))) two_ushorts;
+typedef ulong __attribute__((aligned(4))) two_uints;
+
+// A texel of at most 32 bits and the next, in one load, since a gather costs the same for each element however wide.
+SPECIALIZED uint2 load_pair(descriptor image, int bits, int index) {
+    if (image[WIDTH] == 1) return load_words(image, bits, index, true).xx;
+    global void *texels = texels_of(image);
+    if (bits == 32) return as_uint2(*(global two_uints *)((global uint *)texels + index));
+    uint pair = bits == 8 ? *(global two_uchars *)((global uchar *)texels + index)
+                          : *(global two_ushorts *)((global ushort *)texels + index);
+    return (uint2)(pair, pair >> bits);
 }
 
 // Takes channels in RGBA order, and keeps their low bits.
@@ -60,7 +80,7 @@ SPECIALIZED void store_channels(IMAGE_PARAMETERS, int4 at, uint4 c) {
     if (bits == 8) c.x = (c.x & 0xff) | (c.y & 0xff) << 8 | (c.z & 0xff) << 16 | c.w << 24;
     if (bits == 16) c.xy = (uint2)((c.x & 0xffff) | c.y << 16, (c.z & 0xffff) | c.w << 16);
     global void *texels = texels_of(image);
-    switch (bits * channel_count(order)) {
+    switch (texel_bits(order, type)) {
     case 8: ((global uchar *)texels)[index] = c.x; break;
     case 16: ((global ushort *)texels)[index] = c.x; break;
     case 32: ((global uint *)texels)[index] = c.x; break;

@@ -240,9 +240,16 @@ fn every_format_is_written_rounded_and_saturated() {
 #[test]
 fn every_sampler_serves_every_shape() {
     let mut rng = Rng::with_seed(6);
-    for (shape, data_type) in SHAPES.into_iter().zip([HALF_FLOAT, UNORM_INT16, UNORM_INT8, SNORM_INT8, UNORM_INT8]) {
+    let formats = [
+        (order::RG, HALF_FLOAT),
+        (order::A, UNORM_INT8),
+        (order::RGBA, UNORM_INT8),
+        (order::RGBA, UNORM_INT16),
+        (order::RG, SNORM_INT8),
+        (order::R, image::data_type::FLOAT),
+    ];
+    for (shape, (order, data_type)) in SHAPES.into_iter().chain([Shape { size: [1, 2, 1], ..PLANE }]).zip(formats) {
         let program = kernel("read_only", shape, "color = convert_double4(read_imagef(image, sampler, AT))");
-        let order = if shape.axes == 2 { order::RGBA } else { order::RG };
         let mut image = Image::random(Format { order, data_type }, shape, &mut rng);
         for (addressing, is_normalized) in
             (ADDRESS_NONE..=MIRRORED_REPEAT).flat_map(|mode| [(mode, true), (mode, false)])
