@@ -7,7 +7,7 @@ real ROUTINE(erf)(real x) {
     return copysign(a < 1.0 ? near : far, x);
 }
 
-// 5 ulp.
+// 7 ulp.
 real ROUTINE(erfc)(real x) {
     real a = at_most(fabs(x), BY_PRECISION(10.5, 27.5));
     real scaled = scaled_erfc((a - 3.0) / (a + 3.0)) / fma(2.0, a, 1.0);

@@ -79,7 +79,7 @@ real ROUTINE(sinh)(real x) {
     return copysign(p.n == 0.0 ? p.sinh_r : large, x);
 }
 
-// 1.8 ulp.
+// 2.2 ulp.
 real ROUTINE(cosh)(real x) {
     struct hyperbolic_parts p;
     split_hyperbolic(x, &p);
