@@ -10,7 +10,7 @@ _oxcl() {
         *=*) return ;;
         -*)
             [[ $command == run ]] || command=
-            choices=$({ "$1" --help; [[ $command ]] && "$1" run --help; } | sed -n 's/^  \(-[^ =,]*=\{0,1\}\).*/\1/p')
+            choices=$({ "$1" --help; [[ $command ]] && "$1" run --help 2>/dev/null; } | sed -n 's/^  \(-[^ =,]*=\{0,1\}\).*/\1/p')
             ;;
         *)
             if ((COMP_CWORD == 1)); then

@@ -1,7 +1,7 @@
 # Completion for oxcl in fish. The commands and flags come from its --help.
 
 function __oxcl_flags
-    oxcl $argv --help | string replace -rf '^  (-[^ =,]*=?)(?:.*?  +(.*)|.*)' '$1\t$2'
+    oxcl $argv --help 2>/dev/null | string replace -rf '^  (-[^ =,]*=?)(?:.*?  +(.*)|.*)' '$1\t$2'
 end
 
 complete -c oxcl -n __fish_is_first_arg -a '(oxcl --help | string replace -rf "^       oxcl ([a-z-]+).*" \'$1\')'

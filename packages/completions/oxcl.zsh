@@ -8,7 +8,7 @@ case $PREFIX in
     --target=*) compset -P '*='; compadd spirv64 spirv32 spir64 spir amdgcn-amd-amdhsa r600 ;;
     *=*) compset -P '*='; _files ;;
     -*)
-        [[ $words[2] == run ]] && help+=("${(@f)$($words[1] run --help)}")
+        [[ $words[2] == run ]] && help+=("${(@f)$($words[1] run --help 2>/dev/null)}")
         choices=(${(f)"$(print -rl -- $help | sed -n 's/^  \(-[^ =,]*=\{0,1\}\).*/\1/p')"})
         compadd -S '' -- ${(M)choices:#*=}
         compadd -- ${choices:#*=}

@@ -33,6 +33,9 @@ kernel void k(global float *sum, global int *count, constant float *table, int n
     cross(w.xy, w.zw); // expected-error {{no matching function}}
     // CHECK: help: argument 1 must be 'float3', 'float4'
 
+    get_image_width(n); // expected-error {{no matching function}}
+    // CHECK: help: argument 1 must be an image
+
     clamp(x, 0.0f); // expected-error {{no matching function}}
     // CHECK: help: the number of arguments is wrong for 'gentype clamp(gentype, gentype, gentype)'
 

@@ -1,6 +1,6 @@
 //! Why a builtin cannot be used, in one short message with the cure. No message lists the overloads.
 
-use oxcl_ast::{ExprId, QualType};
+use oxcl_ast::{ExprId, QualType, TypeKind};
 use oxcl_base::{Diagnostic, Extensions, Intrinsic, Language, Name, Span};
 use oxcl_defs::{Kind, Meaning, Missing, Operation};
 
@@ -211,6 +211,10 @@ impl<'a> Sema<'a, '_> {
     /// Completes "the argument must".
     fn describe_wanted(&self, arg: Argument, params: impl Iterator<Item = QualType> + Clone) -> String {
         let types = &self.unit.types;
+        let is_image = |ty| matches!(types.kind(ty), TypeKind::Image(_));
+        if params.clone().all(is_image) && !is_image(arg.ty) {
+            return "be an image".to_owned();
+        }
         let pointees = params.clone().filter_map(|param| types.pointee(param));
         let Some(given) = types.pointee(arg.ty).filter(|_| pointees.clone().next().is_some()) else {
             return format!("be {}", alternatives(params.map(|param| text!(self, "{}", param))));
