@@ -40,6 +40,24 @@ kernel void numbers(global int *out, int most) {
     vstore3(__builtin_shufflevector((int4)(1, 2, 3, 4), (int4)(5, 6, 7, 8), 7, 0, 5), 0, out + 5);
 }
 
+// LAUNCH: more_numbers
+// ARG: int[12] = 0 -> 0 1 255 1 29 31 -1 1 1 -4 -1 15360
+// ARG: float = 1
+kernel void more_numbers(global uint *out, float one) {
+    uchar borrow;
+    out[0] = __builtin_addc(0xfffffffeu, 1, 1, &out[1]);
+    out[2] = __builtin_subcb(0, 0, 1, &borrow);
+    out[3] = borrow;
+    out[4] = __builtin_clrsb(-3 * (int)one);
+    out[5] = __builtin_clrsb(0);
+    out[6] = __builtin_isinf_sign(-one / 0);
+    out[7] = __builtin_isunordered(NAN, 2.0) & __builtin_isless(one, 1.5);
+    out[8] = __builtin_umul_overflow(1 << 16, 1 << 16, &out[9]);
+    out[9] = __builtin_elementwise_min((int2)(3, -4), (int2)one).y;
+    out[10] = __builtin_elementwise_add_sat(out[9], 9u);
+    __builtin_store_halff(one, (global half *)&out[11]);
+}
+
 // LAUNCH: atomics
 // ARG: int[] = 5 -> 9
 // ARG: int[6] = 0 -> 5 7 -1 0 -1 1
