@@ -4,6 +4,7 @@
 
 // CHECK: variable @elsewhere: [4 x i32] in constant imported
 // CHECK: function @imported({{.*}}) -> i32 imported
+// CHECK: function @replaceable() -> i32 exported {{.*}}weak
 // CHECK: function @exported({{.*}}) -> i32 exported
 // CHECK: add({{.*}}) no_signed_wrap
 // CHECK: kernel @k({{.*}} "out", {{.*}} no_alias align 4 "in", {{.*}} by_value align 4 "pair",
@@ -27,6 +28,7 @@ typedef float real;
 typedef struct { int a, b; } Pair;
 extern constant int elsewhere[4];
 int imported(int);
+__attribute__((weak)) int replaceable(void) { return 1; }
 int exported(int n) { return imported(n) + elsewhere[n]; }
 
 __attribute__((reqd_work_group_size(8, 4, 1), vec_type_hint(float4)))

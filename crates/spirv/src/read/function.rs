@@ -4,8 +4,8 @@
 //! straight-line code, so blocks map one to one and phis keep their predecessors.
 
 use oxcl_ir::{
-    AddressSpace, Block, Builder, Case, Cfg, FuncId, Function, FunctionFlags, Incoming, Inst, LoopHint, Module,
-    Op as IrOp, Param, ParamFlags, Type, Value,
+    AddressSpace, Block, Builder, Case, Cfg, FuncId, Function, FunctionFlags, Incoming, Inst, Linkage, LoopHint,
+    Module, Op as IrOp, Param, ParamFlags, Type, Value,
 };
 use smallvec::SmallVec;
 use spirv::{FunctionControl, LoopControl, Op};
@@ -64,6 +64,10 @@ impl Reader {
         let mut function = Function::new(name, Vec::new(), result, linkage);
         function.flags = FUNCTION_CONTROLS.iter().filter(|row| control.contains(row.1)).map(|row| row.0).collect();
         function.flags.set(FunctionFlags::CONVERGENT, !control.contains(FunctionControl::CONST));
+        // Another module may import it, so it must outlast the clean-up of its own.
+        if linkage == Linkage::LinkOnce {
+            (function.linkage, function.flags) = (Linkage::Exported, function.flags | FunctionFlags::WEAK);
+        }
         function.result_flags = self.suitable(self.ids.decorations.of(id).param_flags, result) & EXTENSIONS;
         let function = self.module.add_function(function);
         self.ids.define(id, Entry::Function(function))?;

@@ -158,7 +158,8 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
         self.writer.name(id, &function.name);
         // An entry point may have no linkage, and each module can keep its own copy of a link-once function.
         if function.kernel.is_none() && function.linkage == Linkage::Exported {
-            self.writer.link(id, &function.name, Linkage::Exported);
+            let is_weak = function.flags.contains(FunctionFlags::WEAK);
+            self.writer.link(id, &function.name, if is_weak { Linkage::LinkOnce } else { Linkage::Exported });
         }
     }
 
