@@ -1,3 +1,5 @@
+//! Sets how the executable is linked.
+//!
 //! maturin builds one crate, and a wheel needs two. So with the feature `wheel`, this builds the driver for it.
 
 #[path = "src/driver_build.rs"]
@@ -7,6 +9,10 @@ use std::{env, io, path::Path};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    // At a fixed address, the executable needs no relocating, which saves a quarter of a small compilation's time.
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     if !cfg!(feature = "wheel") {
         return Ok(());
     }

@@ -38,7 +38,7 @@ void syntax(int a, int b, enum Colour colour) {
     if (a); // expected-warning {{this ';' is the whole body of the 'if'}}
     if (a) NOTHING(b);
     if (a) if (b) a++; else b++; // expected-warning {{this 'else' branch belongs to the inner 'if'}}
-    switch (colour) { case Red: break; } // expected-warning {{this switch has no case for 'Green' and 1 more}}
+    switch (colour) { case Red: break; } // expected-warning {{this switch has no case for 'Green'}}
     switch (colour) { case Red: default: break; }
 }
 

@@ -66,7 +66,7 @@ impl Sema<'_, '_> {
 
     /// Whether an expression is built only from what C99 6.6 allows an integer constant, and `const` integers.
     pub(crate) fn is_integer_constant_expression(&self, expr: ExprId) -> bool {
-        let (mut open, mut seen) = (vec![expr], rustc_hash::FxHashSet::default());
+        let mut open = vec![expr];
         while let Some(expr) = open.pop() {
             match self.unit[expr].kind {
                 _ if !self.unit.types.is_integer(self.ty(expr)) => return false,
@@ -74,14 +74,8 @@ impl Sema<'_, '_> {
                 ExprKind::Cast(_, operand) | ExprKind::Unary(_, operand) => open.push(operand),
                 ExprKind::Binary(_, left, right) | ExprKind::Logical(_, left, right) => open.extend([left, right]),
                 ExprKind::Conditional { condition, then, otherwise } => open.extend([condition, then, otherwise]),
-                ExprKind::Var(var) => match self.unit[var] {
-                    oxcl_ast::Var { ty, init: Some(init), .. }
-                        if ty.is_const() || ty.space() == Some(AddressSpace::Constant) =>
-                    {
-                        open.extend(seen.insert(var).then_some(init));
-                    }
-                    _ => return false,
-                },
+                ExprKind::Var(_)
+                    if self.ty(expr).is_const() || self.ty(expr).space() == Some(AddressSpace::Constant) => {}
                 _ => return false,
             }
         }

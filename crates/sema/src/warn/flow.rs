@@ -81,15 +81,15 @@ impl Sema<'_, '_> {
         }
         let goes_past = flow.is_live && !is_matched;
         flow.cases.extend(switch.default.map(|label| (label, goes_past)));
-        let is_exhaustive = switch.default.is_some() || self.unhandled_enumerators(id).is_some_and(|it| it.is_empty());
+        let is_exhaustive = switch.default.is_some() || self.unhandled_enumerator(id) == Some(None);
         let outer = std::mem::take(&mut flow.breaks);
         flow.is_live = false;
         self.flow_through(switch.body, flow);
         flow.is_live |= std::mem::replace(&mut flow.breaks, outer) || (goes_past && !is_exhaustive);
     }
 
-    /// The enumerators that have no case, if the switch is on an enumeration.
-    pub(super) fn unhandled_enumerators(&self, id: SwitchId) -> Option<Vec<oxcl_base::Name>> {
+    /// If the switch is on an enumeration: the first enumerator that has no case, if any.
+    pub(super) fn unhandled_enumerator(&self, id: SwitchId) -> Option<Option<oxcl_base::Name>> {
         let switch = &self.unit[id];
         let ExprKind::Cast(_, operand) = self.unit[switch.value].kind else { return None };
         let TypeKind::Enum(enumeration) = self.kind_of(operand) else { return None };
@@ -99,8 +99,8 @@ impl Sema<'_, '_> {
         ranges.sort_unstable();
         let has_case =
             |value| ranges[..ranges.partition_point(|&(low, _)| low <= value)].last().is_some_and(|it| value <= it.1);
-        let enumerators = self.unit.types[enumeration].enumerators.iter();
-        Some(enumerators.filter(|&&(_, value)| !has_case(value)).map(|&(name, _)| name).collect())
+        let mut enumerators = self.unit.types[enumeration].enumerators.iter();
+        Some(enumerators.find(|&&(_, value)| !has_case(value)).map(|&(name, _)| name))
     }
 
     fn known_truth(&mut self, condition: ExprId) -> Option<bool> {

@@ -122,11 +122,10 @@ impl Sema<'_, '_> {
     pub(crate) fn warn_about_switch(&mut self, id: SwitchId) {
         let value = self.unit[id].value;
         if self.unit[id].default.is_none()
-            && let Some([first, rest @ ..]) = self.unhandled_enumerators(id).as_deref()
+            && let Some(Some(first)) = self.unhandled_enumerator(id)
             && self.try_integer(value).is_none()
         {
-            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-            warning!(self, Switch, self.span_of(value), "this switch has no case for {}{more}", *first)
+            warning!(self, Switch, self.span_of(value), "this switch has no case for {}", first)
                 .help("add the cases, or 'default:'");
         }
     }
