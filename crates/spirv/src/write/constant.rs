@@ -48,12 +48,19 @@ impl Writer<'_> {
 
     /// A `bool`, integer or float.
     pub fn scalar(&mut self, ty: Type, bits: u64) -> Id {
-        let type_id = Some(self.type_id(ty));
-        match ty.bits() {
-            Some(1) => self.declare_once(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, type_id, &[]),
-            Some(64) => self.declare_once(Op::Constant, type_id, &[bits as u32, (bits >> 32) as u32]),
-            width => self.declare_once(Op::Constant, type_id, &[bits as u32 & u32::MAX >> (32 - width.unwrap_or(32))]),
+        let width = ty.bits().unwrap_or(32);
+        let bits = bits & u64::MAX >> (64 - width);
+        if let Some(&id) = self.scalars.get(&(ty, bits)) {
+            return id;
         }
+        let type_id = Some(self.type_id(ty));
+        let id = match width {
+            1 => self.declare(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, type_id, &[]),
+            64 => self.declare(Op::Constant, type_id, &[bits as u32, (bits >> 32) as u32]),
+            _ => self.declare(Op::Constant, type_id, &[bits as u32]),
+        };
+        self.scalars.insert((ty, bits), id);
+        id
     }
 
     pub fn u32(&mut self, value: u32) -> Id {

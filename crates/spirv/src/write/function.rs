@@ -248,13 +248,13 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
     }
 
     /// Appends an instruction that has a result.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
         let type_id = self.writer.type_id(ty);
         self.emit_typed(op, type_id, operands)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit_typed(&mut self, op: Op, type_id: Id, operands: &[u32]) -> Id {
         let id = self.writer.new_id();
         self.code.add_joined(op, &[type_id, id], operands);
@@ -262,19 +262,20 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
     }
 
     /// Appends an instruction that has none, and returns 0 in its place.
-    #[inline]
+    #[inline(always)]
     pub fn emit_void(&mut self, op: Op, operands: &[u32]) -> Id {
         self.code.add(op, operands);
         0
     }
 
     /// Appends an instruction on IR operands.
-    pub fn emit_on(&mut self, op: Op, ty: Type, args: &[Value]) -> Id {
-        let operands = self.ids(args);
+    pub fn emit_on<const N: usize>(&mut self, op: Op, ty: Type, args: &[Value; N]) -> Id {
+        let operands = args.map(|arg| self.id(arg));
         self.emit_any(op, ty, &operands)
     }
 
     /// Appends an instruction, with a result unless `ty` is void.
+    #[inline(always)]
     pub fn emit_any(&mut self, op: Op, ty: Type, operands: &[u32]) -> Id {
         if ty == Type::VOID { self.emit_void(op, operands) } else { self.emit(op, ty, operands) }
     }

@@ -88,7 +88,7 @@ impl FunctionWriter<'_, '_> {
     /// An instruction on IR operands and then literal ones.
     pub fn emit_with(&mut self, op: Op, ty: Type, args: &[Value], literals: &[u32]) -> Id {
         let mut operands = self.ids(args);
-        operands.extend_from_slice(literals);
+        operands.extend(literals.iter().copied());
         self.emit(op, ty, &operands)
     }
 
@@ -128,7 +128,9 @@ impl FunctionWriter<'_, '_> {
         let operands = [lhs, rhs].map(|operand| self.flushed(operand).unwrap_or_else(|| self.id(operand)));
         let id = self.emit(opcode, ty, &operands);
         match op {
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => self.decorate_no_wrap(id, flags),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl if self.writer.targets(4) => {
+                self.decorate_no_wrap(id, flags)
+            }
             _ if op.is_float() => self.decorate_fast_math(id, flags),
             _ => {}
         }
@@ -160,7 +162,7 @@ impl FunctionWriter<'_, '_> {
             [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)]
         {
             if flags.contains(flag) {
-                self.writer.no_wrap_decorations.add(Op::Decorate, &[id, decoration as u32]);
+                self.writer.decorate(id, decoration, &[]);
             }
         }
     }

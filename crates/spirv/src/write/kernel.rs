@@ -36,7 +36,8 @@ impl Writer<'_> {
             let function = &module.functions[id];
             Some((id, function, function.kernel.as_deref().filter(|_| function.body.is_some())?))
         });
-        let mut entries = Vec::new();
+        let mut marks =
+            Marks { functions: vec![None; module.functions.len()], globals: vec![None; module.globals.len()] };
         for (id, function, kernel) in kernels {
             self.span = function.span;
             let entry = self.function_id(id);
@@ -44,16 +45,10 @@ impl Writer<'_> {
             if self.options.kernel_arg_info && !kernel.args.is_empty() {
                 self.describe_arguments(function, &kernel.args);
             }
-            entries.push((id, entry));
-        }
-        // Only now is the version known.
-        let mut marks =
-            Marks { functions: vec![None; module.functions.len()], globals: vec![None; module.globals.len()] };
-        for (id, entry) in entries {
             let used =
                 self.builtin_variables.iter().enumerate().filter(|&(bit, _)| self.traits[id].builtins >> bit & 1 == 1);
             let mut interface: Vec<Id> = used.map(|(_, &(_, variable))| variable).collect();
-            if self.needs.minor >= 4 {
+            if self.targets(4) {
                 interface.extend(self.variables_of(id, &mut marks));
             }
             let before = [ExecutionModel::Kernel as u32, entry];

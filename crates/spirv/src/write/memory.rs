@@ -3,11 +3,7 @@
 use oxcl_ir::{Access, AddressSpace, Align, Type, TypeKind, Value};
 use spirv::{MemoryAccess, Op, StorageClass};
 
-use crate::write::{
-    function::{FunctionWriter, Ids},
-    section::Id,
-    types::is_chunked,
-};
+use crate::write::{function::FunctionWriter, section::Id, types::is_chunked};
 
 /// The alignment of the constant zeros that memory is cleared from.
 pub const ZEROS_ALIGN: u64 = 16;
@@ -49,8 +45,14 @@ impl FunctionWriter<'_, '_> {
     pub fn field(&mut self, ty: Type, base: Value, index: u32) -> Id {
         let (whole, space) = self.pointee(self.type_of(base));
         if let Some(path) = self.writer.member_path(whole, index) {
-            let path: Ids = path.into_iter().map(|step| self.writer.u32(step)).collect();
-            return self.emit_with(Op::InBoundsAccessChain, ty, &[base], &path);
+            let operands = [self.id(base), self.writer.u32(path[0])];
+            return match path[1..] {
+                [within] => {
+                    let within = self.writer.u32(within);
+                    self.emit(Op::InBoundsAccessChain, ty, &[operands[0], operands[1], within])
+                }
+                _ => self.emit(Op::InBoundsAccessChain, ty, &operands),
+            };
         }
         // A field of no size, such as a flexible array, has only an offset.
         let offset = self.writer.types.member_offset(whole, index.into()).expect("the struct has this field");

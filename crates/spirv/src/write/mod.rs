@@ -55,15 +55,15 @@ struct Writer<'a> {
     pub strings: Section,
     pub names: Section,
     pub decorations: Section,
-    /// Kept only if the version turns out to be 1.4 or later.
-    pub no_wrap_decorations: Section,
     /// Types, constants and global variables.
     pub declarations: Section,
     pub code: Section,
 
     pub declared_types: Declared,
-    /// Types and constants by their opcode and operands.
+    /// Types and other constants by their opcode and operands.
     by_words: FxHashMap<SmallVec<[u32; 4]>, Id>,
+    /// Numbers by their type and bits, apart from the rest since they are asked for so often.
+    pub scalars: FxHashMap<(Type, u64), Id>,
     /// In these three, 0 stands for none yet.
     pub constant_ids: Arena<Const, Id>,
     pub global_ids: Arena<GlobalId, Id>,
@@ -101,11 +101,11 @@ impl<'a> Writer<'a> {
             strings: Section::default(),
             names: Section::default(),
             decorations: Section::default(),
-            no_wrap_decorations: Section::default(),
             declarations: Section::default(),
             code: Section::default(),
             declared_types: Declared::default(),
             by_words: FxHashMap::default(),
+            scalars: FxHashMap::default(),
             constant_ids: vec![0; module.constants.ids().len()].into(),
             global_ids: vec![0; module.globals.len()].into(),
             function_ids: vec![0; module.functions.len()].into(),
@@ -150,9 +150,6 @@ impl<'a> Writer<'a> {
         let addressing = if is_64_bit { AddressingModel::Physical64 } else { AddressingModel::Physical32 };
         head.add(Op::MemoryModel, &[addressing as u32, MemoryModel::OpenCL as u32]);
         self.strings.add(Op::Source, &source_language(self.options));
-        if self.needs.minor >= 4 {
-            self.decorations.append(&mut self.no_wrap_decorations);
-        }
         let sections = [
             &head,
             &self.entry_points,

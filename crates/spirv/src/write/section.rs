@@ -16,12 +16,13 @@ pub struct Section {
 }
 
 impl Section {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, op: Op, operands: &[u32]) {
         self.add_joined(op, &[], operands);
     }
 
-    #[inline]
+    /// Inlined, so that operands of a known number are stored and not copied by a call.
+    #[inline(always)]
     pub fn add_joined(&mut self, op: Op, first: &[u32], rest: &[u32]) {
         let len = 1 + first.len() + rest.len();
         if len > MAX_INSTRUCTION_WORDS {

@@ -33,7 +33,7 @@ impl FunctionWriter<'_, '_> {
         }
         let is_scalar = args.first().is_some_and(|&arg| !self.writer.types.is_vector(self.type_of(arg)));
         match intrinsic {
-            Dot if is_scalar => self.emit_on(Op::FMul, ty, args),
+            Dot if is_scalar => self.emit_on(Op::FMul, ty, &[args[0], args[1]]),
             Any | All if is_scalar => self.id(args[0]),
             Vload | VloadHalf | VloadaHalf => self.vector_load(intrinsic, ty, args),
             Vstore | VstoreHalf | VstoreaHalf => self.vector_store(intrinsic, args),
