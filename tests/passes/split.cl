@@ -45,9 +45,10 @@ kernel void chained(global int *out) {
     *out = values[1];
 }
 
+// A large array with a variable index stays. `volatile` alone keeps nothing in memory.
 // CHECK-LABEL: kernel @stays
 // CHECK: slot %s0: [40 x i32]
-// CHECK: slot %s1: [2 x i32]
+// CHECK-NOT: {{slot|volatile}}
 // LAUNCH: stays
 // ARG: int[] = 2 -> 39
 kernel void stays(global int *io) {

@@ -2,6 +2,9 @@
 //!
 //! One walk finds where each pointer points, and which slots escape. A second rewrites the accesses of the others. A
 //! copy or a fill becomes one access for each piece, and an access at a variable index selects among all that it may be.
+//!
+//! `volatile` is dropped: on the CPU nothing else can see a slot whose address stays here. Kernels use it to steer a
+//! GPU compiler's registers, and it would hide from the vectoriser that a value is the work-item's id.
 
 use std::ops::RangeInclusive;
 
@@ -129,16 +132,16 @@ impl Survey<'_> {
         let InstData { op, ty } = body.insts[inst];
         let constant = |value: Value| module.constants.bits(value.as_const()?);
         match op {
-            Op::Load { access, pointer } if !access.volatile => self.access(pointer, ty),
-            Op::Store { access, pointer, value } if !access.volatile => {
+            Op::Load { pointer, .. } => self.access(pointer, ty),
+            Op::Store { pointer, value, .. } => {
                 self.access(pointer, body.type_of(&module.constants, value));
                 self.escape(value);
             }
-            Op::Copy { volatile: false, to, from, size, .. } if let Some(size) = constant(size) => {
+            Op::Copy { to, from, size, .. } if let Some(size) = constant(size) => {
                 self.bulk(to, size);
                 self.bulk(from, size);
             }
-            Op::Fill { volatile: false, to, byte, size, .. } if let Some(size) = constant(byte).and(constant(size)) => {
+            Op::Fill { to, byte, size, .. } if let Some(size) = constant(byte).and(constant(size)) => {
                 self.bulk(to, size);
             }
             _ => match self.derived(op, ty) {
