@@ -101,8 +101,8 @@ def kernels(code: Path, llvm: str) -> dict[str, Kernel]:
         entry = "    " + entry
         values = dict(re.findall(r"^    \.(\w+): +(\S+)", entry, re.MULTILINE))
         interface = [" ".join(line.split()) for line in re.findall(r"^      [- ] (\..*)", entry, re.MULTILINE)]
-        # The optimiser infers this one; it describes the code, not how to launch it.
-        interface = [line for line in interface if not line.startswith(".actual_access")]
+        # The optimiser infers the access, and clang has its own way to spell a pointer to an array.
+        interface = [line for line in interface if not re.match(r"\.actual_access|\.type_name.*\[", line)]
         interface += [f"{key} {values[key]}" for key in ("group_segment_fixed_size", "kernarg_segment_size")]
         found[values["name"]] = Kernel(interface, int(values["vgpr_count"]), counts[values["name"]])
     return found

@@ -112,6 +112,8 @@ pub struct Options {
     pub kernel_arg_info: bool,
     /// `-g`.
     pub debug_info: bool,
+    /// `-fwhole-program`: no other module calls this one's functions, so only what its kernels reach is compiled.
+    pub whole_program: bool,
     /// The digit of `-O`.
     pub opt_level: u8,
 }
@@ -130,6 +132,7 @@ impl Options {
             uniform_work_group_size: language.version < Version::V2_0,
             kernel_arg_info: false,
             debug_info: false,
+            whole_program: false,
             opt_level: 2,
         }
     }

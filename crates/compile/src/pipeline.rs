@@ -118,7 +118,7 @@ fn run_stages(
         return Some(oxcl_ir::print(&module).into_bytes());
     }
     if let Some(output) = settings.llvm_output() {
-        let emitted = oxcl_llvm::emit(session, &mut module, &settings.llvm, output)?;
+        let emitted = oxcl_llvm::emit(session, &module, &settings.llvm, output)?;
         outcome.report = emitted.report;
         return Some(emitted.output);
     }

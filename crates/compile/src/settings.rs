@@ -107,6 +107,7 @@ pub struct Settings {
     pub uniform_work_group_size: Option<bool>,
     pub kernel_arg_info: bool,
     pub debug_info: bool,
+    pub whole_program: bool,
     pub opt_level: Option<u8>,
     pub llvm: oxcl_llvm::Config,
 
@@ -153,6 +154,8 @@ impl Settings {
         options.uniform_work_group_size = self.uniform_work_group_size.unwrap_or(options.uniform_work_group_size);
         options.kernel_arg_info = self.kernel_arg_info;
         options.debug_info = self.debug_info;
+        options.whole_program =
+            self.whole_program || self.action == Action::Object && self.llvm_output() == Some(Output::CodeObject);
         options.opt_level = self.opt_level.unwrap_or(options.opt_level);
         options
     }

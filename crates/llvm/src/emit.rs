@@ -1,7 +1,7 @@
 //! Decides what an output needs of LLVM, the device libraries and the linker, and runs them.
 
 use oxcl_base::{Arch, Diagnostic, Options, Session, Span, Warning};
-use oxcl_ir::{Linkage, Module};
+use oxcl_ir::Module;
 
 use crate::{
     Config, Output, Result, amdgpu, fault,
@@ -16,12 +16,7 @@ pub struct Emitted {
 }
 
 /// Faults and LLVM's warnings go to the session.
-pub fn emit(session: &mut Session, module: &mut Module, config: &Config, output: Output) -> Option<Emitted> {
-    // Nothing outside a code object can call its functions or name its variables but the host, which wants kernels.
-    if output == Output::CodeObject {
-        let is_helper = |it: &&mut oxcl_ir::Function| it.kernel.is_none() && it.linkage == Linkage::Exported;
-        module.functions.iter_mut().filter(is_helper).for_each(|function| function.linkage = Linkage::Internal);
-    }
+pub fn emit(session: &mut Session, module: &Module, config: &Config, output: Output) -> Option<Emitted> {
     let style = Style {
         strict_aliasing: !config.relaxes_aliasing,
         is_for_back_end: !matches!(output, Output::Text | Output::Bitcode),

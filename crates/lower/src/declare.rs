@@ -87,9 +87,9 @@ impl Context<'_> {
         let name = mangle::symbol(self.session, self.unit, id);
         let linkage = match source.linkage {
             _ if source.body.is_none() => Linkage::Imported,
-            ast::Linkage::External => Linkage::Exported,
+            ast::Linkage::External if !self.session.options.whole_program => Linkage::Exported,
             _ if is_entry || source.flags.contains(ast::FunctionFlags::KEEP) => Linkage::Exported,
-            ast::Linkage::Internal | ast::Linkage::Inline => Linkage::Internal,
+            _ => Linkage::Internal,
         };
         if is_entry || !source.is_kernel() {
             return (name, linkage);

@@ -49,7 +49,7 @@ pub fn lower(session: &mut Session, unit: &Unit, builtins: &Table) -> Module {
         }
     }
     for (id, function) in unit.functions.iter_enumerated() {
-        let is_root = function.linkage == Linkage::External
+        let is_root = function.linkage == Linkage::External && !cx.session.options.whole_program
             || function.flags.intersects(FunctionFlags::KERNEL | FunctionFlags::KEEP);
         if is_root && function.body.is_some() {
             cx.declare_root(&mut module, id);

@@ -173,14 +173,20 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
     if target.arch == Arch::Amdgcn {
         define("__amdgcn_processor__", &format!("\"{processor}\""));
         define("__amdgcn_target_id__", &format!("\"{cpu}\""));
+        for (name, sign) in cpu.split(':').skip(1).filter_map(|it| it.split_at_checked(it.len().checked_sub(1)?)) {
+            define(&format!("__amdgcn_feature_{name}__"), if sign == "+" { "1" } else { "0" });
+        }
         // The family is `gfx9` in both `gfx90a` and `gfx9-generic`.
         let plain = || processor.get(..processor.len().checked_sub(2)?);
         let family = processor.split_once('-').map(|(family, _)| family).or_else(plain);
         if let Some(number) = family.and_then(|family| family.strip_prefix("gfx")) {
             define(&format!("__GFX{number}__"), "1");
-            if !matches!(number, "6" | "7" | "8") {
-                define("FP_FAST_FMAF", "1");
-            }
+            let is_old = matches!(number, "6" | "7" | "8");
+            let has_fast_fma = !is_old || matches!(processor, "gfx600" | "gfx701" | "gfx702" | "gfx801");
+            let names = ["__HAS_FMAF__", "__HAS_FP64__", "__HAS_LDEXPF__", "FP_FAST_FMA"];
+            names.into_iter().chain(has_fast_fma.then_some("FP_FAST_FMAF")).for_each(|name| define(name, "1"));
+            let cumode = target.features.iter().rfind(|it| it.ends_with("cumode")).map(|it| it.starts_with('+'));
+            define("__AMDGCN_CUMODE__", if is_old || number == "9" || cumode == Some(true) { "1" } else { "0" });
         }
     }
 }

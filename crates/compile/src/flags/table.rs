@@ -66,6 +66,7 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
         "-g" | "-g1" | "-g2" | "-g3" | "-ggdb" | "-gline-tables-only" | "-gdwarf" | "-gdwarf-4" | "-gdwarf-5"
             | "-debug-info-kind=" Switch,
             "Record source lines and names" => p.settings.debug_info = true;
+        "-fwhole-program" Switch, "Compile only what kernels reach, as nothing will link to the rest" => p.settings.whole_program = true;
         "-g0" Switch, "" => p.settings.debug_info = false;
     }
     "Language and target" {

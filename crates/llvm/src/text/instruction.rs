@@ -83,13 +83,12 @@ impl FunctionWriter<'_, '_> {
                 format!("{kind}{flags} {} {}, {}", predicate(op), self.typed(lhs), self.value(rhs))
             }
             Op::Select { cond, if_true, if_false } => {
-                format!(
-                    "select{} {}, {}, {}",
-                    self.ambient_words(ty),
-                    self.typed(cond),
-                    self.typed(if_true),
-                    self.typed(if_false)
-                )
+                // Even under finite math, programs choose `INFINITY` or `NAN` as a marker.
+                let has_constant = if_true.as_const().or(if_false.as_const()).is_some();
+                let flags =
+                    self.ambient_flags(ty) - if has_constant { Flags::NO_INF | Flags::NO_NAN } else { Flags::empty() };
+                let operands = [cond, if_true, if_false].map(|operand| self.typed(operand));
+                format!("select{} {}", flag_words(flags), operands.join(", "))
             }
             Op::Convert { op, saturate, rounding, arg } => {
                 self.convert(op, saturate, rounding, self.operand(arg), ty)?
@@ -185,17 +184,13 @@ impl FunctionWriter<'_, '_> {
         self.w.module.types.scalar(ty)
     }
 
-    fn math(&self) -> MathOptions {
+    pub(super) fn math(&self) -> MathOptions {
         self.w.module.math
     }
 
     /// The liberties of the whole module, for an instruction that has no flags in the IR and gives a `ty`.
     fn ambient_flags(&self, ty: Type) -> Flags {
         if self.element(ty).is_float() { Flags::allowed_by(self.math()) } else { Flags::empty() }
-    }
-
-    fn ambient_words(&self, ty: Type) -> String {
-        flag_words(self.ambient_flags(ty))
     }
 
     /// The error, in ulp, that OpenCL allows a `float` division or square root.
@@ -215,7 +210,7 @@ impl FunctionWriter<'_, '_> {
             let edges = self.parallel_edges.get(&(block, self.block)).copied().unwrap_or(1);
             entries.extend(std::iter::repeat_n(format!("[ {}, %{number} ]", self.value(value)), edges));
         }
-        format!("phi{} {} {}", self.ambient_words(ty), self.ty(ty), entries.join(", "))
+        format!("phi {} {}", self.ty(ty), entries.join(", "))
     }
 
     fn address(&self, base: Value, in_bounds: bool) -> String {
@@ -336,7 +331,7 @@ impl FunctionWriter<'_, '_> {
             .zip(args)
             .map(|(param, &arg)| format!("{} {}", self.w.parameter(callee, param), self.value(arg)));
         let args = args.collect::<Vec<_>>().join(", ");
-        let (flags, result) = (self.ambient_words(callee.result), self.w.callee_result(callee));
+        let (flags, result) = (flag_words(self.ambient_flags(callee.result)), self.w.callee_result(callee));
         let text = format!("call{flags} {result} {}({args})", self.w.symbols.functions[id]);
         if callee.flags.contains(FunctionFlags::SQUARE_ROOT) {
             text + &self.accuracy(callee.result, "3.0")

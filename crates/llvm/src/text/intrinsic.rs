@@ -34,6 +34,15 @@ fn counterpart(op: Intrinsic) -> Option<&'static str> {
     })
 }
 
+/// The bits of positive infinity.
+fn infinity(float: Type) -> u64 {
+    match float {
+        Type::F16 => 0x7c00,
+        Type::F32 => f32::INFINITY.to_bits().into(),
+        _ => f64::INFINITY.to_bits(),
+    }
+}
+
 impl FunctionWriter<'_, '_> {
     pub(super) fn intrinsic(&mut self, op: Intrinsic, flags: Flags, values: &[Value], ty: Type) -> Spelled {
         use Intrinsic::*;
@@ -64,6 +73,13 @@ impl FunctionWriter<'_, '_> {
             (Fmod, &[x, y]) => format!("frem {}, {}", self.show(x), y.text),
             (Ldexp, &[_, exponent]) => {
                 self.call_named(&format!("llvm.ldexp.{}.{}", self.suffix(ty), self.suffix(exponent.ty)), ty, &args)
+            }
+            (Isnan, &[x]) if !self.math().finite_math_only => format!("fcmp uno {}, zeroinitializer", self.show(x)),
+            (Isinf | Isfinite, &[x]) if !self.math().finite_math_only => {
+                let magnitude = self.llvm("fabs", &[x]);
+                let (magnitude, infinity) =
+                    (self.bind(x.ty, magnitude), self.splat(x.ty, infinity(self.element(x.ty))));
+                format!("fcmp {} {}, {}", if op == Isinf { "oeq" } else { "one" }, self.show(&magnitude), infinity.text)
             }
             (Isnan | Isinf | Isfinite | Isnormal | Signbit, &[x]) => self.classify(op, x),
             (Assume, _) => self.call_named("llvm.assume", ty, &args),
@@ -121,13 +137,14 @@ impl FunctionWriter<'_, '_> {
     /// By the bits, so that no floating-point mode can change the answer.
     fn classify(&mut self, op: Intrinsic, x: &Operand) -> String {
         let bits = self.element(x.ty).bits().unwrap_or(64);
-        let (integer, mantissa) = (self.shaped(x.ty, &format!("i{bits}")), [10, 23, 52][bits.ilog2() as usize - 4]);
+        let integer = self.shaped(x.ty, &format!("i{bits}"));
         let constant = |value: u64| match self.lanes(x.ty) {
             1 => value.to_string(),
             lanes => format!("<{}>", vec![format!("i{bits} {value}"); lanes.into()].join(", ")),
         };
         let magnitude_mask = u64::MAX >> (65 - bits);
-        let (infinity, least_normal) = (magnitude_mask >> mantissa << mantissa, 1 << mantissa);
+        let infinity = infinity(self.element(x.ty));
+        let least_normal = 1 << infinity.trailing_zeros();
         let [zero, magnitude_mask, normal_count, infinity, least_normal] =
             [0, magnitude_mask, infinity - least_normal, infinity, least_normal].map(constant);
         let pattern = self.temporary(format!("bitcast {} to {integer}", self.show(x)));
