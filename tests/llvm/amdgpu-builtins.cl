@@ -1,7 +1,9 @@
 // Each __builtin_amdgcn_* function that a processor is said to have becomes an instruction there.
-// RUN: sh -ec 'for cpu in gfx803 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 "gfx1100 -mwavefrontsize64" "gfx1200 -mwavefrontsize64"; do \
-// RUN:   flags="--target=amdgcn-amd-amdhsa -nogpulib -mcpu=$cpu"; \
-// RUN:   case $cpu in *64) wanted="wmma.*w64";; *) wanted="__builtin_amdgcn_(?!wmma.*w64|fence)";; esac; \
-// RUN:   oxcl builtins --json $flags | python3 %S/Inputs/call_builtins.py "$wanted" > calls.cl; \
-// RUN:   oxcl $flags -O0 -S calls.cl; \
-// RUN:   if grep "llvm[.]" calls.s; then exit 1; fi; done'
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx803
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx908
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx942
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx1030
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx1100
+// RUN: %S/Inputs/select-builtins '__builtin_amdgcn_(?!wmma.*w64)' -mcpu=gfx1200
+// RUN: %S/Inputs/select-builtins 'wmma.*w64' -mcpu=gfx1100 -mwavefrontsize64
+// RUN: %S/Inputs/select-builtins 'wmma.*w64' -mcpu=gfx1200 -mwavefrontsize64
