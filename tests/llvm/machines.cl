@@ -11,6 +11,7 @@
 // RUN: oxcl --target=amdgcn-amd-amdhsa -mcpu=gfx1030 -mwavefrontsize64 -mcumode -nogpulib -S %s -o - | check GFX10
 // RUN: oxcl --target=amdgcn-amd-amdhsa -mcpu=gfx1200 -nogpulib -O0 -S %s -o - | check GFX12
 // RUN: oxcl --target=amdgcn -mcpu=gfx90a:xnack- -E -dM %s | check MACROS
+// MACROS-DAG: #define __IMAGE_SUPPORT__ 1
 // MACROS-DAG: #define FP_FAST_FMAF 1
 // MACROS-DAG: #define __AMDGCN_CUMODE__ 1
 // MACROS-DAG: #define __amdgcn_feature_xnack__ 0

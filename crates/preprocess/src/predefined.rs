@@ -176,6 +176,10 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
         for (name, sign) in cpu.split(':').skip(1).filter_map(|it| it.split_at_checked(it.len().checked_sub(1)?)) {
             define(&format!("__amdgcn_feature_{name}__"), if sign == "+" { "1" } else { "0" });
         }
+        // OpenCL C, "Preprocessor Directives and Macros". Clang leaves this one to the driver.
+        if !["gfx94", "gfx95", "gfx9-4", "gfx125"].iter().any(|imageless| processor.starts_with(imageless)) {
+            define("__IMAGE_SUPPORT__", "1");
+        }
         // The family is `gfx9` in both `gfx90a` and `gfx9-generic`.
         let plain = || processor.get(..processor.len().checked_sub(2)?);
         let family = processor.split_once('-').map(|(family, _)| family).or_else(plain);
