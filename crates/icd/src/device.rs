@@ -73,6 +73,7 @@ pub const LANGUAGE_EXTENSIONS: &[(&str, cl_version)] = &[
     ("cl_khr_3d_image_writes", V1),
     ("cl_khr_depth_images", V1),
     ("cl_khr_image2d_from_buffer", V1),
+    ("cl_khr_expect_assume", V1),
     ("cl_khr_extended_async_copies", V1),
     ("cl_khr_extended_bit_ops", V1),
     ("cl_khr_integer_dot_product", make_version(2, 0, 0)),
@@ -114,4 +115,4 @@ pub const FEATURES: &[&str] = &[
 pub const LANGUAGES: [(u32, u32); 5] = [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)];
 
 /// The newest version of SPIR-V is 1 point this.
-pub const SPIRV_MINOR: u32 = 4;
+pub const SPIRV_MINOR: u32 = 6;

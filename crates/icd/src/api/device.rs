@@ -35,6 +35,7 @@ const SPIRV_EXTENSIONS: &[&CStr] = &[
     c"SPV_EXT_shader_atomic_float_add",
     c"SPV_EXT_shader_atomic_float_min_max",
     c"SPV_KHR_bit_instructions",
+    c"SPV_KHR_expect_assume",
     c"SPV_KHR_integer_dot_product",
     c"SPV_KHR_linkonce_odr",
     c"SPV_KHR_no_integer_wrap_decoration",
@@ -52,6 +53,7 @@ const SPIRV_CAPABILITIES: &[spirv::Capability] = {
         DotProduct,
         DotProductInput4x8Bit,
         DotProductInput4x8BitPacked,
+        ExpectAssumeKHR,
         Float16,
         Float16Buffer,
         Float64,
@@ -75,6 +77,7 @@ const SPIRV_CAPABILITIES: &[spirv::Capability] = {
         Sampled1D,
         SampledBuffer,
         SubgroupDispatch,
+        UniformDecoration,
         Vector16,
     ]
 };
@@ -219,6 +222,7 @@ fn support(name: cl_device_info) -> Option<Answer> {
         CL_DEVICE_EXTENSIONS_WITH_VERSION => Answer::list(platform::extensions()),
         // The newest version that has no optional features.
         CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 1.2 oxcl".into(),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(1, 2, 0).into(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             Answer::list(device::LANGUAGES.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))))
         }

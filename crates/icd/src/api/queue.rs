@@ -76,7 +76,7 @@ pub fn info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Answer> {
         CL_QUEUE_CONTEXT => queue.context.handle().into(),
         CL_QUEUE_DEVICE => Device::handle().into(),
         CL_QUEUE_REFERENCE_COUNT => queue.references().into(),
-        CL_QUEUE_PROPERTIES => queue.flags.into(),
+        CL_QUEUE_PROPERTIES => queue.flags().into(),
         CL_QUEUE_PROPERTIES_ARRAY => Answer::list(queue.properties.iter().copied()),
         CL_QUEUE_DEVICE_DEFAULT => Handle::NULL.into(),
         CL_QUEUE_SIZE => return Err(CL_INVALID_COMMAND_QUEUE),
@@ -84,11 +84,8 @@ pub fn info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Answer> {
     })
 }
 
-/// A queue's properties cannot change, as every version after 1.0 allows.
 pub fn set_property(queue: Arc<Queue>, flags: cl_command_queue_properties, is_on: bool, old: Out<u64>) -> Result {
-    require(flags & !Queue::FLAGS == 0, CL_INVALID_VALUE)?;
-    old.set(queue.flags);
-    require(queue.flags & flags == if is_on { flags } else { 0 }, CL_INVALID_OPERATION)
+    queue.change_flags(flags, is_on).map(|flags| old.set(flags))
 }
 
 pub fn flush(queue: Arc<Queue>) -> Result {

@@ -37,7 +37,7 @@ pub struct Event {
     /// An event in its wait list has failed.
     is_doomed: AtomicBool,
     /// When it reached each status, if its queue profiles.
-    times: [AtomicU64; 4],
+    times: Option<[AtomicU64; 4]>,
     state: Mutex<State>,
     /// For a user event. A command is waited for on its queue.
     ended: Condvar,
@@ -66,6 +66,7 @@ impl Event {
 
     pub(super) fn of_command(queue: Arc<Queue>, serial: u64, kind: cl_command_type, work: Option<Work>) -> Arc<Self> {
         let mut event = Self::new(queue.context.clone(), kind, CL_QUEUED);
+        event.times = (queue.flags() & CL_QUEUE_PROFILING_ENABLE != 0).then(Default::default);
         (event.queue, event.serial, event.state) = (Some(queue), serial, State { work, ..State::default() }.into());
         event.note_time(CL_QUEUED);
         event.share()
@@ -120,17 +121,13 @@ impl Event {
 
     /// When the command reached `status`, on the device's timer.
     pub fn time(&self, status: cl_int) -> Result<u64> {
-        require(self.is_profiled() && self.status() == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE)?;
-        Ok(self.times[status as usize].load(Ordering::Relaxed))
-    }
-
-    fn is_profiled(&self) -> bool {
-        self.queue.as_ref().is_some_and(|queue| queue.flags & CL_QUEUE_PROFILING_ENABLE != 0)
+        let times = self.times.as_ref().filter(|_| self.status() == CL_COMPLETE);
+        Ok(times.ok_or(CL_PROFILING_INFO_NOT_AVAILABLE)?[status as usize].load(Ordering::Relaxed))
     }
 
     fn note_time(&self, status: cl_int) {
-        if status >= CL_COMPLETE && self.is_profiled() {
-            self.times[status as usize].store(host::now(), Ordering::Relaxed);
+        if let Some(time) = self.times.as_ref().and_then(|times| times.get(status as usize)) {
+            time.store(host::now(), Ordering::Relaxed);
         }
     }
 

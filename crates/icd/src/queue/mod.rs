@@ -16,7 +16,10 @@ mod helper;
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Condvar, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use opencl_sys::*;
@@ -76,7 +79,7 @@ impl Command {
 pub struct Queue {
     header: Header,
     pub context: Arc<Context>,
-    pub flags: cl_command_queue_properties,
+    flags: AtomicU64,
     /// As they were given, with the closing zero.
     pub properties: Vec<cl_queue_properties>,
     state: Mutex<State>,
@@ -115,7 +118,21 @@ impl Queue {
     ) -> Result<Arc<Self>> {
         require(flags & !Self::FLAGS == 0, CL_INVALID_VALUE)?;
         let (state, changed) = Default::default();
-        Ok(Self { header: Header::new(Self::INVALID), context, flags, properties, state, changed }.share())
+        Ok(Self { header: Header::new(Self::INVALID), context, flags: flags.into(), properties, state, changed }
+            .share())
+    }
+
+    pub fn flags(&self) -> cl_command_queue_properties {
+        self.flags.load(Relaxed)
+    }
+
+    /// Returns the old ones. A change of order first waits for the queue to empty.
+    pub fn change_flags(self: &Arc<Self>, flags: cl_command_queue_properties, is_on: bool) -> Result<u64> {
+        require(flags & !Self::FLAGS == 0, CL_INVALID_VALUE)?;
+        if flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0 {
+            self.finish()?;
+        }
+        Ok(if is_on { self.flags.fetch_or(flags, Relaxed) } else { self.flags.fetch_and(!flags, Relaxed) })
     }
 
     /// Gives a command its place in the queue's own order.
@@ -123,7 +140,7 @@ impl Queue {
         let mut state = lock(&self.state);
         let event = Event::of_command(self.clone(), state.next_serial, command.kind, command.work);
         state.next_serial += 1;
-        if self.flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+        if self.flags() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
             state.unfinished.values().next_back().inspect(|last| event.follow(last));
         } else if after.is_empty() && matches!(command.kind, CL_COMMAND_MARKER | CL_COMMAND_BARRIER) {
             state.unfinished.range(state.last_join..).for_each(|(_, earlier)| event.follow(earlier));

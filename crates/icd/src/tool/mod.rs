@@ -24,6 +24,7 @@ pub fn main(arguments: Vec<OsString>) -> bool {
             Err(error(format!("this is oxcl {}, but its driver is {}", version.display(), env!("CARGO_PKG_VERSION"))))
         }
         [_, command, rest @ ..] if command == "run" => run::main(rest),
+        [_, command, ..] if command == "doctor" => print(&oxcl_cpu::doctor()).map(|()| true),
         _ => Err(error("the driver has no such command")),
     };
     outcome.unwrap_or_else(|diagnostic| {
