@@ -1,6 +1,6 @@
 //! The commands that concern the OpenCL driver: `run`, `exec`, `icd` and `build-driver`.
 //!
-//! The driver is a shared library beside the executable, and only `run` loads it. So compiling pays
+//! The driver is a shared library beside the executable, and only `run` and `doctor` load it. So compiling pays
 //! nothing for it, and the executable builds without it.
 
 use std::{
@@ -25,6 +25,13 @@ pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {
         "icd" => register(rest),
         "build-driver" => build(rest),
         _ => return None,
+    })
+}
+
+/// The driver's part of `oxcl doctor`.
+pub fn doctor() -> Result<bool> {
+    hand_over(&["doctor".into()]).or_else(|missing| {
+        output::write(Path::new("-"), format!("CPU driver: {}\n", missing.message).as_bytes()).map(|()| true)
     })
 }
 

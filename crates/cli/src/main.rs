@@ -33,7 +33,8 @@ fn run(arguments: Vec<OsString>) -> Result<bool> {
     oxcl_llvm::worker::serve_if_asked(&arguments);
     if arguments.first().is_some_and(|first| first == "doctor") {
         let settings = flags::parse(arguments[1..].to_vec(), &DiskFiles)?;
-        return output::write(Path::new("-"), oxcl_llvm::doctor(&settings.llvm).as_bytes()).map(|()| true);
+        output::write(Path::new("-"), oxcl_llvm::doctor(&settings.llvm).as_bytes())?;
+        return driver::doctor();
     }
     if arguments.first().is_some_and(|first| first == "builtins") {
         return builtins::run(arguments[1..].to_vec());

@@ -107,12 +107,12 @@ fn run_stages(
     if cfg!(debug_assertions) {
         oxcl_ir::verify(&module).unwrap_or_else(|fault| panic!("lowering broke a rule of the IR: {fault}"));
     }
-    if session.options.opt_level > 0 {
-        oxcl_ir::optimize(&mut module);
-    }
     if settings.action == Action::Module {
         outcome.module = Some(module);
         return None;
+    }
+    if session.options.opt_level > 0 {
+        oxcl_ir::optimize(&mut module);
     }
     if settings.action == Action::DumpIr {
         return Some(oxcl_ir::print(&module).into_bytes());

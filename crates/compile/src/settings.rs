@@ -17,7 +17,7 @@ pub enum Action {
     Check,
     /// `-emit-ir`: oxcl's own IR, as text.
     DumpIr,
-    /// For the driver, which takes the IR itself.
+    /// For the driver, which takes the IR as it is lowered, and optimises it once it is linked.
     Module,
     /// `-S`.
     Assembly,

@@ -10,7 +10,7 @@ use std::{
 use opencl_sys::*;
 use oxcl_base::{Diagnostic, DiskFiles, Files, Session, Sources, Span};
 use oxcl_compile::report::{self, Style};
-use oxcl_ir::Module;
+use oxcl_ir::{Linkage, Module};
 
 use super::{binary, options::CompileOptions};
 use crate::{describe_panic, host};
@@ -47,11 +47,10 @@ impl Product {
 }
 
 pub fn read_spirv(bytes: &[u8], constants: &[(u32, u64)]) -> Result<Module, String> {
-    let mut module = oxcl_spirv::read(bytes, constants).map_err(|error| error.to_string())?;
+    let module = oxcl_spirv::read(bytes, constants).map_err(|error| error.to_string())?;
     if module.types.target().address_bits != 64 {
         return Err("the module has 32-bit addresses, but the device has 64-bit ones".to_owned());
     }
-    oxcl_ir::optimize(&mut module);
     Ok(module)
 }
 
@@ -149,7 +148,13 @@ impl Build {
         oxcl_ir::link(modules).map_or_else(|messages| self.fail(messages), Some)
     }
 
-    pub fn make_executable(&mut self, module: Module) -> Option<Product> {
+    pub fn make_executable(&mut self, mut module: Module) -> Option<Product> {
+        // Nothing links with an executable, and most of a large program is often functions that no kernel calls.
+        for function in module.functions.iter_mut().filter(|it| it.kernel.is_none() && it.body.is_some()) {
+            function.linkage = Linkage::Internal;
+        }
+        oxcl_ir::opt::prune(&mut module);
+        oxcl_ir::optimize(&mut module);
         let code = oxcl_cpu::Program::new(module.clone()).map_err(|diagnostics| self.report(&diagnostics)).ok()?;
         let sources = self.session.take().filter(|session| session.options.debug_info).map(|session| session.sources);
         Some(Product { code: Some(code), sources, ..Product::new(module, CL_PROGRAM_BINARY_TYPE_EXECUTABLE) })

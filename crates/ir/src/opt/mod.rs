@@ -29,6 +29,7 @@ pub use flatten::flatten_branches;
 pub use hoist::hoist_invariants;
 pub use inline::inline_calls;
 pub use number::number_values;
+pub use prune::run as prune;
 pub use reducible::make_reducible;
 pub use spaces::infer_address_spaces;
 pub use specialize::{Level, specialize};
