@@ -14,6 +14,10 @@ use crate::{
     require,
 };
 
+/// A launch may compile, and runs on whichever thread waits for it. With less stack than the first, it gets the second.
+const LEAST_STACK: usize = 1 << 20;
+const SPARE_STACK: usize = 16 << 20;
+
 /// The sizes beyond `dims` are 1, and the offsets 0.
 #[derive(Clone, Copy)]
 pub struct Range {
@@ -90,7 +94,9 @@ impl Kernel {
         };
         let largest_buffer = arguments.iter().map(reach).fold(context.largest_shared(), usize::max);
         let code = self.code.clone();
-        Ok(Command::fallible(kind, move || run(&code, range, &arguments, largest_buffer)))
+        Ok(Command::fallible(kind, move || {
+            stacker::maybe_grow(LEAST_STACK, SPARE_STACK, || run(&code, range, &arguments, largest_buffer))
+        }))
     }
 }
 
