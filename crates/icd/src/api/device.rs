@@ -134,7 +134,7 @@ fn limit(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_MAX_READ_IMAGE_ARGS
         | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
         | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => 128_u32.into(),
-        CL_DEVICE_PRINTF_BUFFER_SIZE => (oxcl_cpu::PRINTF_BYTES as usize).into(),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => oxcl_cpu::PRINTF_BYTES.into(),
         CL_DEVICE_PROFILING_TIMER_RESOLUTION => 1_usize.into(),
 
         CL_DEVICE_GLOBAL_MEM_SIZE => host::memory().into(),

@@ -268,7 +268,7 @@ pub fn map(
 ) -> Result<Address> {
     let (view, image) = (texels(&queue, &memory, 0, &origin, &region)?, memory.as_image()?);
     check_map(&queue, &memory, flags)?;
-    require(!row_pitch.is_null() && !(slice_pitch.is_null() && image.shape.has_slices()), CL_INVALID_VALUE)?;
+    require(!row_pitch.is_null() && (!slice_pitch.is_null() || !image.shape.has_slices()), CL_INVALID_VALUE)?;
     row_pitch.set(image.pitches[0]);
     slice_pitch.set(image.slice_pitch());
     let command = Command::empty(CL_COMMAND_MAP_IMAGE).blocking(is_blocking);

@@ -51,7 +51,7 @@ pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: In<
     };
     match *kernel.parameter(index)? {
         ParamKind::Value { size: wanted } => {
-            require(size == wanted as usize, CL_INVALID_ARG_SIZE)?;
+            require(size == wanted, CL_INVALID_ARG_SIZE)?;
             kernel.set_value(index, value.bytes(size).map_err(|_| CL_INVALID_ARG_VALUE)?);
         }
         ParamKind::Local => require(value.is_null(), CL_INVALID_ARG_VALUE).map(|()| kernel.set_local(index, size))?,
