@@ -371,11 +371,9 @@ impl Llvm {
     pub fn name(&self, symbol: Symbol) -> String {
         let mut length = 0;
         // SAFETY: LLVM gives the start and length of the name.
-        let start = unsafe { (self.call.GetValueName2)(symbol.0, &mut length) };
-        if length == 0 {
-            String::new()
-        } else {
-            String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
+        unsafe {
+            let start = (self.call.GetValueName2)(symbol.0, &mut length);
+            String::from_utf8_lossy(if length == 0 { &[] } else { slice::from_raw_parts(start, length) }).into_owned()
         }
     }
 

@@ -14,7 +14,7 @@ use super::{
     api::{Linkage, Llvm, Machine, Module, exit_at_once},
 };
 use crate::{
-    Output, Result, amdgpu, fault,
+    Result, amdgpu, fault,
     text::quoted,
     tools::{INSTALL_LLVM, LLVM_VERSIONS},
 };
@@ -152,7 +152,7 @@ impl Run {
                 amdgpu::code_object_version(Some(self.version), job.code_object_version),
             ));
             // The calls that stand for `printf` need the libraries too.
-            if job.output != Output::Text && self.undefined(module).iter().any(|name| name == "printf") {
+            if self.undefined(module).iter().any(|name| name == "printf") {
                 self.run_passes(module, "amdgpu-printf-runtime-binding")?;
             }
         }
