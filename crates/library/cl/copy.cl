@@ -2,7 +2,7 @@
 
 #include "library.h"
 
-// The last work-item copies, so that the others have come this far, as they would have on a device that shares the work.
+// The last work-item copies, so that all the others have come this far.
 static bool is_copier(void) {
     return get_local_linear_id() + 1 == get_local_size(0) * get_local_size(1) * get_local_size(2);
 }
@@ -12,7 +12,10 @@ SPECIALIZED void copy_bytes(uchar *to, const uchar *from, size_t bytes) {
 }
 
 // Steps are in bytes.
-SPECIALIZED void copy_strided(uchar *to, const uchar *from, size_t bytes, size_t count, size_t to_step, size_t from_step) {
+SPECIALIZED void copy_strided(uchar *to, const uchar *from, size_t bytes, size_t count, size_t to_step,
+                              size_t from_step) {
     if (!is_copier()) return;
-    for (size_t index = 0; index < count; index++) __builtin_memcpy(to + index * to_step, from + index * from_step, bytes);
+    for (size_t index = 0; index < count; index++) {
+        __builtin_memcpy(to + index * to_step, from + index * from_step, bytes);
+    }
 }

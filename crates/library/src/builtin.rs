@@ -69,12 +69,13 @@ impl Expander<'_, '_> {
             _ if equivalent(op) != op => self.builtin(equivalent(op), args, ty),
             SDot | UDot | SuDot | SDotAccSat | UDotAccSat | SuDotAccSat => self.integer_dot(op, args, ty),
             _ if is_arithmetic(op) => return self.arithmetic(op, flags, args, ty),
+            _ if !self.has_opencl_types(op, args, ty) => self.refuse(format!("'{}' for these types", op.name()), ty),
             Any => self.reduce(BinaryOp::Or, args[0]),
             All => self.reduce(BinaryOp::And, args[0]),
             Select => self.select(args[0], args[1], args[2]),
             Bitselect => self.bitselect(args[0], args[1], args[2]),
-            Shuffle => self.shuffle(args[0], None, args[1], ty),
-            Shuffle2 => self.shuffle(args[0], Some(args[1]), args[2], ty),
+            Shuffle => self.shuffle(args[0], None, args[1]),
+            Shuffle2 => self.shuffle(args[0], Some(args[1]), args[2]),
             Vload | VloadHalf | VloadaHalf => self.vload(op, args[0], args[1], ty),
             Vstore | VstoreHalf | VstoreaHalf => self.vstore(op, args),
             AsyncCopy | AsyncStridedCopy => self.async_copy(args),
@@ -87,6 +88,37 @@ impl Expander<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// The verifier leaves some types open, and SPIR-V can fill them with what OpenCL C would refuse.
+    fn has_opencl_types(&self, op: Intrinsic, args: &[Value], ty: Type) -> bool {
+        use Intrinsic::*;
+        let types = &self.b.module.types;
+        let (scalar, lanes) = (types.scalar(ty), types.lanes(ty));
+        let is_number = |scalar: Type| scalar.is_int() || scalar.is_float();
+        let is_texel = |scalar: Type, lanes: u8| {
+            [1, 4].contains(&lanes) && is_number(scalar) && scalar.is_float() == matches!(op, ReadImageF | WriteImageF)
+        };
+        match (op, args) {
+            (Any | All, &[truths]) => self.scalar_of(truths) == Type::BOOL,
+            (Bitselect | Vload, _) => is_number(scalar),
+            (Vstore, &[value, ..]) => is_number(self.scalar_of(value)),
+            (VloadHalf | VloadaHalf, _) => scalar.is_float(),
+            (Shuffle | Shuffle2, &[first, .., _]) => {
+                let (width, last_source) = (self.lanes_of(first), self.b.type_of(args[args.len() - 2]));
+                let is_like = self.scalar_of(first) == scalar && self.b.type_of(first) == last_source;
+                is_like && lanes > 1 && width > 1 && width.is_power_of_two()
+            }
+            (ReadImageF | ReadImageS | ReadImageU, &[.., at]) => {
+                is_texel(scalar, lanes) && is_number(self.scalar_of(at))
+            }
+            (WriteImageF | WriteImageS | WriteImageU, &[_, at, .., color]) => {
+                self.scalar_of(at).is_int() && is_texel(self.scalar_of(color), self.lanes_of(color))
+            }
+            (ImageWidth | ImageHeight | ImageDepth | ImageArraySize, _) => ty.is_int(),
+            (ImageDim, _) => scalar.is_int() && [2, 4].contains(&lanes),
+            _ => true,
+        }
     }
 
     fn arithmetic(&mut self, op: Intrinsic, flags: Flags, args: &[Value], ty: Type) -> Option<Value> {

@@ -18,7 +18,7 @@ impl Expander<'_, '_> {
     }
 
     pub fn bitselect(&mut self, if_clear: Value, if_set: Value, mask: Value) -> Value {
-        let (ty, word) = (self.b.type_of(mask), Type::int(self.scalar_of(mask).bits().unwrap_or(8).max(8)));
+        let (ty, word) = (self.b.type_of(mask), Type::int(self.scalar_of(mask).bits().expect("a mask is a number")));
         let words = self.shaped_like(mask, word);
         let [if_clear, if_set, mask] = [if_clear, if_set, mask].map(|value| self.b.bitcast(value, words));
         let difference = self.binary(BinaryOp::Xor, if_clear, if_set);
@@ -27,11 +27,8 @@ impl Expander<'_, '_> {
         self.b.bitcast(result, ty)
     }
 
-    pub fn shuffle(&mut self, first: Value, second: Option<Value>, mask: Value, ty: Type) -> Value {
+    pub fn shuffle(&mut self, first: Value, second: Option<Value>, mask: Value) -> Value {
         let width = u64::from(self.lanes_of(first));
-        if width < 2 || !width.is_power_of_two() || self.lanes_of(mask) < 2 {
-            return self.refuse("'shuffle' for these types", ty);
-        }
         if let Some(picks) = self.known_lanes(mask) {
             let choices = if second.is_some() { 2 * width } else { width };
             let picks: Vec<u8> = picks.iter().map(|pick| (pick % choices) as u8).collect();

@@ -30,8 +30,9 @@ static int texel_bits(int order, int type) { return channel_bits(type) * channel
 
 // The channels in memory order, without their signs. Those that the texel lacks mean nothing.
 SPECIALIZED uint4 cut_channels(int type, uint4 words) {
-    if (channel_bits(type) == 8) return (uint4)(words.x & 0xff, words.x >> 8 & 0xff, words.x >> 16 & 0xff, words.x >> 24);
-    if (channel_bits(type) == 16) return (uint4)(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
+    int bits = channel_bits(type);
+    if (bits == 8) return (uint4)(words.x & 0xff, words.x >> 8 & 0xff, words.x >> 16 & 0xff, words.x >> 24);
+    if (bits == 16) return (uint4)(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
     return words;
 }
 

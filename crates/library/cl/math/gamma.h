@@ -26,7 +26,8 @@ static wide stirling(wide z) {
 // below, gamma(x) = -pi / (x sin(pi x) gamma(-x)).
 static wide log_gamma(double x) {
     bool reflects = x < -STIRLING_LEAST;
-    wide z = make_wide(reflects ? -x : x, 0.0), of_reflection = wide_multiply(exact_product(x, sinpi(x)), WIDE(INVERSE_PI));
+    wide z = make_wide(reflects ? -x : x, 0.0);
+    wide of_reflection = wide_multiply(exact_product(x, sinpi(x)), WIDE(INVERSE_PI));
     wide divisor = reflects ? of_reflection : make_wide(1.0, 0.0);
     while (z.hi < STIRLING_LEAST) {
         divisor = wide_multiply(divisor, z);

@@ -11,8 +11,6 @@ static real log_slope(real f) {
 #endif
 }
 
-static real log_of_parts(real f, int k) { return fma((real)k, LN2, fma(f, log_slope(f), f)); }
-
 // log(1 + f) times a constant.
 static real scaled_log(real f, wide factor) { return fma(f, factor.hi, f * fma(log_slope(f), factor.hi, factor.lo)); }
 
@@ -26,7 +24,7 @@ static real with_log_limits(real x, real usual) {
 real ROUTINE(log)(real x) {
     int k;
     real f = split(x, SQRT_HALF, &k) - 1.0;
-    return with_log_limits(x, log_of_parts(f, k));
+    return with_log_limits(x, fma((real)k, LN2, fma(f, log_slope(f), f)));
 }
 
 // 1.7 ulp.
@@ -43,15 +41,18 @@ real ROUTINE(log10)(real x) {
     return with_log_limits(x, fma((real)k, LOG10_2, fma((real)k, LOG10_2_LOW, scaled_log(f, WIDE(LOG10_E)))));
 }
 
-// log(1 + x) + doublings log(2). Where 1 + x has lost digits of x, f is taken from x itself.
+// log(1 + x) + doublings log(2). Where 1 + x has lost digits of x, f is taken from x itself, and what even that
+// loses is added to first order.
 static real log1p_doubled(real x, int doublings) {
     int k;
     real sum = 1.0 + x, of_sum = split_normal(sum, SQRT_HALF, &k) - 1.0;
-    real scale = TWO_TO(-k), of_x = fma(x, scale, scale - 1.0);
-    return with_log_limits(sum, log_of_parts(k > FRACTION_BITS ? of_sum : of_x, k + doublings));
+    real scale = TWO_TO(-k), of_x = fma(x, scale, scale - 1.0), lost = fma(x, scale, scale - 1.0 - of_x);
+    real f = k > FRACTION_BITS ? of_sum : of_x, slight = k > FRACTION_BITS ? 0.0 : fma(-lost, f, lost);
+    real n = (real)(k + doublings);
+    return with_log_limits(sum, fma(n, LN2, f + fma(f, log_slope(f), fma(n, LN2_LOW, slight))));
 }
 
-// 1.8 ulp.
+// 1.4 ulp.
 real ROUTINE(log1p)(real x) { return copysign(log1p_doubled(x, 0), x); }
 
 // From here on, x + 1 is x, and asinh(x) and acosh(x) are log(2x).
@@ -78,18 +79,19 @@ real ROUTINE(atanh)(real x) {
     return copysign(0.5 * log1p_doubled(2.0 * a / (1.0 - a), 0), x);
 }
 
-// log(x) with 10 bits to spare, for a positive finite x: 2 atanh(s) for s = f / (2 + f), with two wide terms.
+// log(x) with 6 bits to spare for floats and 10 for doubles, for a positive finite x: 2 atanh(s), s = f / (2 + f).
 static wide wide_log(real x) {
     int k;
     real f = split(x, SQRT_HALF, &k) - 1.0, inverse = 1.0 / (2.0 + f);
-    real s = f * inverse, s_low = fma(-s, f, fma(-2.0, s, f)) * inverse;
-    wide square = exact_product(s, s);
-    real z = square.hi;
-    wide factor = ordered_sum(TWO_THIRDS, fma(z, wide_log_tail(z), TWO_THIRDS_LOW));
-    wide tail = wide_multiply(wide_scale(square, s), factor);
-    wide whole = wide_scale(WIDE(LN2), (real)k);
-    wide first = ordered_sum(whole.hi, 2.0 * s), second = ordered_sum(first.hi, tail.hi);
+    real s = f * inverse, s_low = fma(-s, f, fma(-2.0, s, f)) * inverse, z = s * s;
+    wide whole = wide_scale(WIDE(LN2), (real)k), head = ordered_sum(whole.hi, 2.0 * s);
     // The derivative of 2 atanh(s) is 2 / (1 - z).
-    real rest = fma(2.0 * s_low, 1.0 + fma(z, z, z), tail.lo + whole.lo);
-    return ordered_sum(second.hi, rest + (first.lo + second.lo));
+    real rest = fma(s_low, fma(2.0, fma(z, z, z), 2.0), whole.lo + head.lo);
+#if BITS == 32
+    return ordered_sum(head.hi, fma(s * z, fma(z, wide_log_tail(z), TWO_THIRDS), rest));
+#else
+    wide factor = ordered_sum(TWO_THIRDS, fma(z, wide_log_tail(z), TWO_THIRDS_LOW));
+    wide tail = wide_multiply(wide_scale(exact_product(s, s), s), factor), sum = ordered_sum(head.hi, tail.hi);
+    return make_wide(sum.hi, sum.lo + (rest + tail.lo));
+#endif
 }

@@ -1,11 +1,12 @@
 // Powers and roots.
 
-// log(|x|), with its limits in `hi`.
-static wide log_of_magnitude(real x) {
-    real a = fabs(x);
-    wide logarithm = wide_log(a);
-    real limit = a == 0.0 ? -INFINITE : a;
-    return make_wide(is_finite_and_not_zero(a) ? logarithm.hi : limit, logarithm.lo);
+// A float's error reaches the bounds below only for x near 1 with a huge exponent; elsewhere it is under 1 ulp, as a
+// double's always is.
+
+// |x|^y, given `usual` for a finite x other than zero. It is NaN for 0^0 and inf^0.
+static real with_power_limits(real x, real y, real usual) {
+    real logarithm = (x == 0.0 ? -INFINITE : fabs(x)) * y;
+    return is_finite_and_not_zero(x) ? usual : at_least(logarithm, 0.0);
 }
 
 static wide wide_of_int(int n) {
@@ -13,24 +14,26 @@ static wide wide_of_int(int n) {
     return make_wide(hi, BY_PRECISION((float)((double)n - (double)hi), 0.0));
 }
 
-// 1 ulp.
+// 2.5 ulp. Zeros are too common to leave to a RARE routine.
 real ROUTINE(pow)(real x, real y) {
-    real magnitude = wide_exp(wide_scale(log_of_magnitude(x), y));
+    real magnitude = wide_exp(wide_scale(wide_log(fabs(x)), y));
+    if (both(as_word(x) - 1 < as_word(INFINITE) - 1, isfinite(y))) return magnitude;
+    magnitude = with_power_limits(x, y, magnitude);
     magnitude = either(y == 0.0, either(x == 1.0, both(x == -1.0, isinf(y)))) ? 1.0 : magnitude;
     real half_y = 0.5 * y, with_sign = trunc(half_y) != half_y ? copysign(magnitude, x) : magnitude;
     real of_fraction = both(x < 0.0, x > -INFINITE) ? NOT_A_NUMBER : magnitude;
     return trunc(y) == y ? with_sign : of_fraction;
 }
 
-// 1 ulp.
+// 2.5 ulp.
 real ROUTINE(powr)(real x, real y) {
-    real magnitude = wide_exp(wide_scale(log_of_magnitude(x), y));
+    real magnitude = with_power_limits(x, y, wide_exp(wide_scale(wide_log(x), y)));
     return x < 0.0 ? NOT_A_NUMBER : magnitude;
 }
 
-// 1 ulp.
+// 2.5 ulp.
 real ROUTINE(pown)(real x, int n) {
-    real magnitude = wide_exp(wide_multiply(log_of_magnitude(x), wide_of_int(n)));
+    real magnitude = with_power_limits(x, (real)n, wide_exp(wide_multiply(wide_log(fabs(x)), wide_of_int(n))));
     real result = n & 1 ? copysign(magnitude, x) : magnitude;
     return n == 0 ? 1.0 : result;
 }
@@ -39,8 +42,8 @@ real ROUTINE(pown)(real x, int n) {
 real ROUTINE(rootn)(real x, int n) {
     wide degree = wide_of_int(n);
     real inverse = 1.0 / degree.hi, residue = fma(-inverse, degree.lo, fma(-inverse, degree.hi, 1.0));
-    real magnitude = wide_exp(wide_multiply(log_of_magnitude(x), make_wide(inverse, residue * inverse)));
-    real of_even = either(n == 0, x < 0.0) ? NOT_A_NUMBER : magnitude;
+    real usual = wide_exp(wide_multiply(wide_log(fabs(x)), make_wide(inverse, residue * inverse)));
+    real magnitude = with_power_limits(x, inverse, usual), of_even = either(n == 0, x < 0.0) ? NOT_A_NUMBER : magnitude;
     return n & 1 ? copysign(magnitude, x) : of_even;
 }
 

@@ -64,7 +64,7 @@ macro_rules! unary {
 
 unary! {
     exp 1.1 exp2 1.1 exp10 1.3 expm1 2.0 sinh 2.0 cosh 2.2 tanh 2.6
-    log 1.5 log2 1.7 log10 2.0 log1p 1.8 asinh 2.5 acosh 2.5 atanh 2.8 cbrt 0.6
+    log 1.5 log2 1.7 log10 2.0 log1p 1.4 asinh 2.5 acosh 2.5 atanh 2.8 cbrt 0.6
     sin 1.6 cos 1.6 tan 3.3 sinpi 1.6 cospi 1.6 tanpi 3.3
     asin 2.4 acos 1.5 atan 2.0 asinpi 3.5 acospi 2.5 atanpi 3.0 erf 1.5 erfc 7.0 tgamma 3.5 rsqrt 1.5
 }
@@ -78,7 +78,7 @@ macro_rules! binary {
     };
 }
 
-binary!(atan2 2.5 atan2pi 3.5 hypot 1.3 pow 1.0);
+binary!(atan2 2.5 atan2pi 3.5 hypot 1.3 pow 2.5);
 
 #[test]
 fn sincos() {
@@ -97,6 +97,26 @@ fn lgamma() {
     });
 }
 
+/// The logarithm's error is multiplied by the most where x is near 1 and the result near overflow.
+#[test]
+fn pow_at_its_hardest() {
+    for (ty, bound) in [(FLOAT, 2.5), (DOUBLE, 1.0)] {
+        let mut rng = fastrand::Rng::with_seed(10);
+        let mut columns = [Vec::new(), Vec::new()];
+        for _ in 0..scaled(20_000) {
+            let x = 0.6 + rng.f64();
+            columns[0].push(ty.nearest(x));
+            columns[1].push(ty.nearest(f64::from(ty.greatest_exponent()) * (2.0 * rng.f64() - 1.0) / x.log2()));
+        }
+        let results = Machine::Driver.map(&mapping("pow(x, y)", &[ty; 2], ty, 1), &[ty; 2], &columns, ty, 1);
+        let wanted = columns[0].iter().zip(&columns[1]).map(|(&x, &y)| exact::pow(ty.value(x), ty.value(y)));
+        let worst =
+            results.into_iter().zip(wanted).map(|(bits, wanted)| error_in_ulps(ty, bits, wanted)).fold(0.0, f64::max);
+        println!("{} pow at its hardest: {worst:.2} ulp", ty.name);
+        assert!(worst <= bound);
+    }
+}
+
 fn powr_reference(x: f64, y: f64) -> Option<f64> {
     let is_open = x.is_nan() || y.is_nan() || x < 0.0 || (x.ln() * y).is_nan();
     Some(if is_open { f64::NAN } else { exact::pow(x.abs(), y) })
@@ -104,14 +124,14 @@ fn powr_reference(x: f64, y: f64) -> Option<f64> {
 
 #[test]
 fn powr() {
-    check("powr(x, y)", 1.0, Some(None), powr_reference);
+    check("powr(x, y)", 2.5, Some(None), powr_reference);
     let below_overflow = |x, y| powr_reference(x, y).filter(|power| !(3e38..1e39).contains(power));
     check("native_powr(x, y)", 300.0, Some(None), below_overflow);
 }
 
 #[test]
 fn pown() {
-    check("pown(x, y)", 1.0, Some(Some(INT)), |x, n| Some(exact::pow(x, n)));
+    check("pown(x, y)", 2.5, Some(Some(INT)), |x, n| Some(exact::pow(x, n)));
 }
 
 #[test]

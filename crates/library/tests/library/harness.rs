@@ -125,6 +125,10 @@ pub fn scaled(count: usize) -> usize {
     count * std::env::var("OXCL_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap())
 }
 
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
 pub fn compile(source: &str) -> Module {
     let options = Options::new(Language { version: Version::V3_1, cxx: false }, Target::default());
     let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{source}");
@@ -210,6 +214,6 @@ impl Machine {
         };
         let buffers = [vec![0; items * lanes * size]].into_iter().chain(types.iter().zip(columns).map(buffer));
         let output = self.run(module, items, None, buffers.collect());
-        output.chunks(size).map(|bytes| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))).collect()
+        output.chunks(size).map(little_endian).collect()
     }
 }

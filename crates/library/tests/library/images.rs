@@ -88,7 +88,7 @@ impl Image {
         for (index, places) in channels(self.format).iter().enumerate() {
             let start = is_inside.then(|| self.offset(at.map(|at| at as usize)) + index * size);
             let bytes = start.map_or(&[][..], |start| &self.bytes[start..start + size]);
-            let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = little_endian(bytes);
             let (signed, range) = (INTEGERS[2 * size.ilog2() as usize].value(bits), (1_u64 << (8 * size)) as f64);
             let value = match self.format.data_type {
                 UNORM_INT8 | UNORM_INT16 => bits as f64 / (range - 1.0),

@@ -8,3 +8,4 @@ mod geometric;
 mod harness;
 mod images;
 mod structure;
+mod tiers;

@@ -53,7 +53,7 @@ fn common_functions_have_no_branches() {
     let unary =
         "exp exp2 exp10 expm1 log log2 log10 log1p sinh cosh tanh asinh acosh atanh asin acos atan cbrt erf erfc
         sinpi cospi tanpi round sign logb";
-    let binary = "pow powr hypot atan2 fdim maxmag nextafter step";
+    let binary = "powr hypot atan2 fdim maxmag nextafter step";
     let calls = unary.split_whitespace().map(|name| format!("{name}(x)"));
     let calls = calls.chain(binary.split_whitespace().map(|name| format!("{name}(x, y)")));
     let others = ["ldexp(x, ilogb(y))", "rootn(x, 3)", "pown(x, 3)", "fract(x, &second)", "frexp(x, &number)"];
@@ -63,5 +63,21 @@ fn common_functions_have_no_branches() {
                 assert_eq!(function.body.as_ref().unwrap().reverse_postorder().len(), 1, "{call}: {}", function.name);
             }
         }
+    }
+}
+
+#[test]
+fn types_that_only_spirv_can_spell_are_refused() {
+    for instruction in [
+        "%r: f32 = intrinsic ldexp(f32 1.0, i64 1)",
+        "%r: f32 = intrinsic frexp(f32 1.0, *global i8 zero)",
+        "%r: f32 = intrinsic length(<8 x f32> zero)",
+        "%r: i32 = intrinsic vload_half(i64 0, *global f16 zero)",
+        "%r: <2 x f32> = intrinsic shuffle(<3 x f32> zero, <2 x i32> zero)",
+        "%r: <2 x f32> = intrinsic read_image_f(image2d(read_only) undef, <2 x i32> zero)",
+    ] {
+        let mut module = oxcl_ir::parse(&format!("kernel @k() {{ e: {instruction} return }}")).unwrap();
+        let refusal = oxcl_library::expand(&mut module).unwrap_err().to_string();
+        assert!(refusal.ends_with("for these types"), "{refusal}");
     }
 }
