@@ -154,8 +154,10 @@ bitflags::bitflags! {
         const DYNAMIC = 1 << 7;
         /// Its symbol is mangled.
         const MANGLED = 1 << 8;
-        /// In a template, its value depends on the parameters.
+        /// In a template, its value depends on the parameters. A parameter then stands for a whole pack.
         const DEPENDENT = 1 << 9;
+        /// The name of a lambda's `name = value`, which stands for a field of the closure.
+        const INIT_CAPTURE = 1 << 10;
     }
 }
 

@@ -19,6 +19,10 @@ impl Types {
         Printer { types: self, names }.qualified(name, origin, DEEPEST_SHOWN)
     }
 
+    pub fn display_argument(&self, argument: Argument, names: &Names) -> String {
+        Printer { types: self, names }.argument(argument, DEEPEST_SHOWN)
+    }
+
     /// Template arguments, between their brackets.
     pub fn display_arguments(&self, arguments: List<Argument>, names: &Names) -> String {
         format!("<{}>", Printer { types: self, names }.arguments(arguments, DEEPEST_SHOWN))

@@ -391,6 +391,11 @@ impl Types {
         self.entries[ty.index()].alias
     }
 
+    /// A class has the depth of its template arguments, over which printing and mangling recurse.
+    pub fn set_depth(&mut self, ty: QualType, depth: u32) {
+        self.entries[ty.index()].depth = depth;
+    }
+
     pub fn depth(&self, ty: QualType) -> u32 {
         self.entries[ty.index()].depth
     }

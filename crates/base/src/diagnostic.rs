@@ -116,6 +116,11 @@ impl Diagnostics {
         self.reported.push_mut(diagnostic)
     }
 
+    /// Takes a diagnostic that is not to be shown, so that its notes can still be added.
+    pub fn discard(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        self.discarded.insert(diagnostic)
+    }
+
     #[cold]
     pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
         self.report(Diagnostic::error(span, message))

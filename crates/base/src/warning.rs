@@ -85,6 +85,7 @@ warnings! {
     IncompatiblePointerTypes = "incompatible-pointer-types", Error, [];
     IntConversion = "int-conversion", Error, ["conversion"];
     LiteralRange = "literal-range", On, [];
+    Narrowing = "c++11-narrowing", Error, ["narrowing"];
     MissingDeclarations = "missing-declarations", Extension, [];
     OpenclUnsupportedRgba = "opencl-unsupported-rgba", Extension, [];
     Parentheses = "parentheses", On, ["all"];

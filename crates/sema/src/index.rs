@@ -73,6 +73,8 @@ fn symbol(entity: Entity) -> Option<Symbol> {
         Entity::Type(ty) => Symbol::Type(ty),
         Entity::Enumerator { ty, value } => Symbol::Enumerator(ty, value),
         Entity::Family(_) => Symbol::Overloads,
+        Entity::Field(field) => Symbol::Field(field),
+        _ => return None,
     })
 }
 

@@ -81,6 +81,8 @@ pub(crate) enum Keyword {
     Offsetof,
     TypesCompatible,
     ChooseExpr,
+
+    Cxx(crate::cxx::Keyword),
 }
 
 use Keyword as K;
@@ -91,6 +93,7 @@ impl Keyword {
         matches!(self, Void | Bool | Char | Short | Int | Long | Half | Float | Double | Signed | Unsigned)
             || matches!(self, UnsupportedType | Struct | Union | Enum | Typeof | AutoType | Image(_) | Pipe)
             || self.is_qualifier()
+            || matches!(self, Cxx(keyword) if keyword.begins_type())
     }
 
     pub fn is_qualifier(self) -> bool {
@@ -103,6 +106,7 @@ impl Keyword {
         self.begins_type()
             || matches!(self, Typedef | Extern | Static | Auto | Register | ThreadLocal)
             || matches!(self, Inline | Noreturn | Kernel | Alignas | StaticAssert)
+            || matches!(self, Cxx(keyword) if keyword.begins_declaration())
     }
 
     pub fn space(self) -> Option<AddressSpace> {
@@ -215,8 +219,9 @@ pub(crate) fn is_builtin(name: &[u8]) -> bool {
 
 pub(crate) fn table(session: &mut Session) -> NameMap<Option<Keyword>> {
     let mut table = NameMap::default();
+    let own = if session.options.language.cxx { crate::cxx::KEYWORDS } else { C_ONLY };
     let mut add = |spelling: &str, keyword| *table.get_mut(session.names.intern(spelling.as_bytes())) = Some(keyword);
-    for &(keyword, spellings) in COMMON.iter().chain(C_ONLY) {
+    for &(keyword, spellings) in COMMON.iter().chain(own) {
         spellings.iter().for_each(|spelling| add(spelling, keyword));
     }
     for (index, (spelling, _)) in (0..).zip(IMAGES) {

@@ -3,7 +3,7 @@
 //! C cannot be parsed without knowing what its names mean, so both happen in one pass. The functions in `parse`
 //! are named for productions and consume tokens. They hand operands to the `build_*` and `declare_*` functions in
 //! `check`, which never see a token. `rules` holds what OpenCL forbids, `eval` folds constants, and
-//! `warn` looks for likely mistakes.
+//! `warn` looks for likely mistakes. `cxx` holds all that C++ adds.
 //!
 //! A syntax error unwinds to the enclosing statement or declaration, which skips to its end. Any other error
 //! yields a node of the error type, which silences whatever is built on it.
@@ -15,6 +15,7 @@ mod message;
 
 mod builtin;
 mod check;
+mod cxx;
 mod eval;
 mod features;
 pub mod index;
@@ -76,15 +77,19 @@ fn new_sema<'a, 'p>(
     library: &'a Library<'a>,
     keep_bodies: bool,
 ) -> Sema<'a, 'p> {
+    let (cxx, mut unit) = (session.options.language.cxx, Unit::new(&session.options.target));
+    unit.types.is_cxx = cxx;
     Sema {
         index: None,
-        cxx: session.options.language.cxx,
+        cxx,
         features: Features::new(&session.options),
         keywords: keyword::table(session),
-        unit: Unit::new(&session.options.target),
+        cpp: if cxx { cxx::State::new(&mut session.names) } else { cxx::State::default() },
+        unit,
+        machine: eval::Machine::default(),
         pragmas: Pragmas::new(&session.options),
         tokens: Tokens::default(),
-        scopes: Scopes::default(),
+        scopes: Scopes::new(cxx),
         builtins: Builtins::new(library),
         bodies: Vec::new(),
         pending: Arena::new(),
@@ -107,6 +112,8 @@ struct Sema<'a, 'p> {
     preprocessor: &'a mut Preprocessor<'p>,
     unit: Unit,
     cxx: bool,
+    cpp: cxx::State,
+    machine: eval::Machine,
     keep_bodies: bool,
     features: Features,
     keywords: NameMap<Option<Keyword>>,

@@ -15,6 +15,12 @@ const OPERATORS: u32 = 100_000;
 pub(crate) const TYPE_DEPTH: u32 = 1024;
 /// Calls, and `const` variables defined by others, in a constant expression.
 pub(crate) const EVALUATION_DEPTH: u32 = 512;
+/// The statements that one call in a constant expression may run, those of its own calls included.
+pub(crate) const EVALUATION_STEPS: u32 = 1 << 22;
+/// Templates whose instantiation needs another's.
+pub(crate) const INSTANTIATION_DEPTH: u32 = 1024;
+/// Instantiations and substitutions in one unit.
+pub(crate) const INSTANTIATIONS: usize = 1 << 21;
 /// The bytes of an object.
 pub(crate) const OBJECT_SIZE: u64 = 1 << 40;
 /// The bytes of a constant up to the last that is not zero.

@@ -69,7 +69,7 @@ impl Show for ExprId {
 impl Sema<'_, '_> {
     #[cold]
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
-        self.session.diagnostics.report(diagnostic)
+        if self.cxx { self.report_in_context(diagnostic) } else { self.session.diagnostics.report(diagnostic) }
     }
 
     /// A type as source text.

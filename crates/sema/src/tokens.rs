@@ -24,6 +24,17 @@ pub(crate) struct Cursor {
     previous: Span,
 }
 
+impl Cursor {
+    pub fn token(self) -> Token {
+        self.current
+    }
+
+    /// Where it is among all the tokens, in C++, which keeps them.
+    pub fn index(self) -> usize {
+        self.next
+    }
+}
+
 impl Default for Tokens {
     fn default() -> Self {
         let current = Token::new(T::Eof, Name::EMPTY, Span::NONE);
@@ -159,6 +170,14 @@ impl Sema<'_, '_> {
         }
         let error = self.missing(T::Semi, context);
         if self.token().starts_line() || self.at(T::RBrace) { Ok(()) } else { Err(error) }
+    }
+
+    /// Consumes the first character of the current token, which leaves one of kind `rest`.
+    pub(crate) fn split_token(&mut self, rest: T) {
+        let (span, at) = (self.span(), &mut self.tokens.at);
+        let middle = span.start.offset(1).min(span.end);
+        (at.previous, at.current) =
+            (Span { end: middle, ..span }, Token::new(rest, Name::EMPTY, Span { start: middle, ..span }));
     }
 
     /// Goes on as though a `;` stood before the current token.

@@ -13,7 +13,7 @@ impl Sema<'_, '_> {
             return;
         }
         self.adopt_declared_builtins();
-        self.scopes = Scopes::default();
+        (self.scopes, self.cxx) = (Scopes::new(false), false);
         let was_silent = std::mem::replace(&mut self.session.diagnostics.levels.silent, true);
         let was_strict = std::mem::take(&mut self.session.options.strict_extensions);
         self.builtins.chosen.clear();

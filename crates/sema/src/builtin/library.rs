@@ -61,6 +61,7 @@ impl Environment for Library<'_> {
     fn has_builtin(&self, name: &[u8], is_defined: &dyn Fn(&str) -> bool) -> bool {
         let environment = oxcl_defs::Environment { version: self.version, is_defined };
         keyword::is_builtin(name)
+            || (crate::cxx::is_trait(name) && is_defined("__cplusplus"))
             || self.entry(name).is_some_and(|entry| {
                 entry.kind() == Kind::Function && is_part_of_language(entry) && entry.is_available(environment)
             })

@@ -9,6 +9,10 @@ use crate::Sema;
 impl Sema<'_, '_> {
     pub(crate) fn build_index(&mut self, base: ExprId, index: ExprId, brackets: Span) -> ExprId {
         let span = self.span_of(base).to(brackets);
+        let [base, index] = match if self.cxx { self.cxx_index(base, index, brackets) } else { Err([base, index]) } {
+            Ok(result) => return result,
+            Err(operands) => operands,
+        };
         // `2[a]` is `a[2]`.
         let is_swapped = matches!(self.kind_of(index), TypeKind::Array(..) | TypeKind::Pointer(_))
             && self.unit.types.is_integer(self.ty(base));
@@ -94,7 +98,7 @@ impl Sema<'_, '_> {
         }
     }
 
-    fn arrow_target(&mut self, base: ExprId, at: Span) -> ExprId {
+    pub(crate) fn arrow_target(&mut self, base: ExprId, at: Span) -> ExprId {
         let pointer = self.rvalue(base);
         match self.kind_of(pointer) {
             TypeKind::Error => pointer,

@@ -103,7 +103,8 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_postfix(&mut self, op: BinaryOp, target: ExprId, at: Span) -> ExprId {
-        self.build_step(op, target, true, at, self.span_of(target).to(at))
+        let result = if self.cxx { self.cxx_postfix(op, target, at) } else { Err(target) };
+        result.unwrap_or_else(|target| self.build_step(op, target, true, at, self.span_of(target).to(at)))
     }
 
     /// `++` or `--`.

@@ -26,15 +26,11 @@ pub(super) fn wider(a: Scalar, b: Scalar) -> Scalar {
     }
 }
 
-#[inline]
-fn promoted(scalar: Scalar) -> Scalar {
-    scalar.max(Scalar::Int)
-}
-
 impl Sema<'_, '_> {
     #[inline]
     pub(crate) fn build_infix(&mut self, op: Infix, left: ExprId, right: ExprId, at: Span) -> ExprId {
         match op {
+            _ if self.cxx => self.cxx_infix(op, left, right, at),
             Infix::Binary(op) => self.build_binary(op, left, right, at),
             Infix::Logical(op) => self.build_logical(op, left, right, at),
             Infix::Assign => self.build_assignment(left, right, at),
@@ -120,7 +116,7 @@ impl Sema<'_, '_> {
 
     /// The type in which `op` is done on arithmetic or vector operands, if it can be.
     #[inline]
-    pub(super) fn operation_type(&self, op: BinaryOp, left: QualType, right: QualType) -> Option<QualType> {
+    pub(crate) fn operation_type(&self, op: BinaryOp, left: QualType, right: QualType) -> Option<QualType> {
         let types = &self.unit.types;
         let ((a, a_len), (b, b_len)) = (types.lanes(left)?, types.lanes(right)?);
         if op.needs_integers() && (a.is_float() || b.is_float()) {
@@ -128,7 +124,7 @@ impl Sema<'_, '_> {
         }
         match (types.is_vector(left), types.is_vector(right)) {
             (false, false) => {
-                let scalar = if op.is_shift() { promoted(a) } else { wider(promoted(a), promoted(b)) };
+                let scalar = if op.is_shift() { a.promoted() } else { wider(a.promoted(), b.promoted()) };
                 // Keep the user's name for the type where there is one.
                 let ty = QualType::scalar(scalar);
                 Some(if types.same(left, ty) { left } else { ty })

@@ -36,6 +36,7 @@ struct Region {
     span: Span,
     what: &'static str,
     times: std::ops::Range<u32>,
+    outer: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,17 +59,26 @@ struct OpenSwitch {
 }
 
 impl Body {
-    /// Returns what to give to `leave_region`.
-    pub fn enter_region(&mut self, span: Span, what: &'static str) -> (usize, Option<usize>) {
+    /// It lasts until the scope that it is entered in ends.
+    pub fn enter_region(&mut self, span: Span, what: &'static str) {
         self.clock += 1;
-        self.regions.push(Region { span, what, times: self.clock..u32::MAX });
-        (self.regions.len() - 1, self.region.replace(self.regions.len() - 1))
+        self.regions.push(Region { span, what, times: self.clock..u32::MAX, outer: self.region });
+        self.region = Some(self.regions.len() - 1);
     }
 
-    pub fn leave_region(&mut self, (region, outer): (usize, Option<usize>)) {
-        self.clock += 1;
-        self.regions[region].times.end = self.clock;
-        self.region = outer;
+    #[inline]
+    pub fn region(&self) -> Option<usize> {
+        self.region
+    }
+
+    /// Leaves the regions inside `outer`.
+    #[inline]
+    pub fn leave_regions(&mut self, outer: Option<usize>) {
+        while let Some(region) = self.region.filter(|&region| Some(region) != outer) {
+            self.clock += 1;
+            self.regions[region].times.end = self.clock;
+            self.region = self.regions[region].outer;
+        }
     }
 
     fn new_label(&mut self) -> LabelId {
@@ -109,7 +119,8 @@ impl Sema<'_, '_> {
             if !self.require_complete(param.ty, param.span, "this parameter") {
                 self.invalidate(id);
             }
-            if !param.name.is_empty() {
+            // In C++ the body goes on in the scope of the parameters.
+            if !param.name.is_empty() && !self.cxx {
                 self.scopes.declare(NameKind::Ordinary, param.name, param.span, Entity::Var(id));
             }
         }
@@ -146,12 +157,12 @@ impl Sema<'_, '_> {
         let body = self.bodies.pop().expect("a body was begun");
         let function = &mut self.unit.functions[body.function];
         function.labels = body.label_count as u32;
-        function.body = statements.filter(|_| self.keep_bodies);
+        function.body = statements.filter(|_| self.keep_bodies || self.cxx);
         body
     }
 
     fn check_jump(&mut self, jump: Jump, region: Option<usize>, at: Span) {
-        let Some(Region { span, what, times }) = region.map(|region| &self.body().regions[region]) else { return };
+        let Some(Region { span, what, times, .. }) = region.map(|region| &self.body().regions[region]) else { return };
         if !times.contains(&jump.time) {
             let (span, what) = (*span, *what);
             error!(self, at, "cannot jump into {what}").note(span, "it begins here");
@@ -190,12 +201,13 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn begin_switch(&mut self, value: ExprId) {
-        let value = self.rvalue(value);
+        let value = self.integer_operand(value);
         let span = self.span_of(value);
         let value = match self.unit.types.is_integer(self.ty(value)) || self.is_error(value) {
             true => self.promote(value),
             false => invalid!(self, span, "a switch needs an integer, not {}", value),
         };
+        let value = self.full_expression(value);
         let body = self.body();
         body.switches.push(OpenSwitch {
             value,
@@ -248,6 +260,9 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_return(&mut self, value: Option<ExprId>, span: Span) -> StmtKind {
+        if self.cxx {
+            return self.cxx_return(value, span);
+        }
         let Some(result) = self.body().result else {
             let value = value.map(|value| self.rvalue(value));
             self.body().result = Some(value.map_or(QualType::VOID, |value| self.ty(value)));
@@ -287,7 +302,7 @@ impl Sema<'_, '_> {
         if let Some((&last, rest)) = statements.split_last()
             && let StmtKind::Expr(value) = self.unit[last].kind
         {
-            (statements, result) = (rest, Some(self.rvalue(value)));
+            (statements, result) = (rest, Some(self.kept_value(value)));
         }
         let body = self.unit.stmt_lists.add(statements.iter().copied());
         self.prvalue(

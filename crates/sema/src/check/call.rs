@@ -15,6 +15,11 @@ impl Sema<'_, '_> {
         if self.is_error(callee) || args.iter().any(|&arg| self.is_error(arg)) {
             return self.error_expr(span);
         }
+        if self.cxx
+            && let Some(call) = self.cxx_call(callee, args, span)
+        {
+            return call;
+        }
         if let ExprKind::Function(function) = self.unit[callee].kind {
             return self.call_function(function, args, span);
         }
@@ -33,7 +38,15 @@ impl Sema<'_, '_> {
             (TypeKind::Error, _) => callee,
             (TypeKind::Block(_), _) => self.call_block(callee, args, span),
             (_, Some(signature)) => match self.convert_arguments(signature, None, Some(callee), args, span) {
-                Some(operands) => self.prvalue(ExprKind::IndirectCall(operands), signature.result, span),
+                Some(operands) => {
+                    let ty = self
+                        .unit
+                        .types
+                        .referent(signature.result)
+                        .map_or(signature.result, |it| self.unit.types.pointer_to(it));
+                    let call = self.prvalue(ExprKind::IndirectCall(operands), ty, span);
+                    self.referred(call, signature.result)
+                }
                 None => self.error_expr(span),
             },
             _ => invalid!(self, span, "a value of type {} cannot be called", callee),

@@ -8,6 +8,9 @@ use crate::Sema;
 
 impl Sema<'_, '_> {
     pub(crate) fn build_cast(&mut self, ty: QualType, operand: ExprId, span: Span) -> ExprId {
+        if self.cxx {
+            return self.c_style_cast(ty, operand, span);
+        }
         let result = self.cast_value(ty.unqualified(), operand, span);
         self.explicit(result, ty, span)
     }
@@ -106,6 +109,9 @@ impl Sema<'_, '_> {
 
     /// `as_type` (OpenCL C 3.0, "Reinterpreting Data As Another Type").
     pub(crate) fn build_reinterpretation(&mut self, to: QualType, operand: ExprId, span: Span) -> ExprId {
+        if self.is_dependent(operand) || self.unit.types.is_dependent(to) {
+            return self.dependent_operation("__builtin_astype", Some(to), &[operand], span);
+        }
         let operand = self.rvalue(operand);
         if to.is_error() || self.is_error(operand) {
             return self.error_expr(span);
@@ -126,6 +132,9 @@ impl Sema<'_, '_> {
 
     /// C99 6.5.2.5.
     pub(crate) fn build_compound_literal(&mut self, ty: QualType, list: ExprId, span: Span) -> ExprId {
+        if self.cxx {
+            return self.build_construction(ty, &[list], span);
+        }
         if !self.bodies.is_empty() && ty.space().is_some_and(|space| space != AddressSpace::Private) {
             return invalid!(self, span, "a compound literal in a function cannot have an address space");
         }

@@ -9,7 +9,15 @@ use crate::Sema;
 impl Sema<'_, '_> {
     pub(crate) fn build_conditional(&mut self, condition: ExprId, then: ExprId, otherwise: ExprId, at: Span) -> ExprId {
         let span = self.span_over(condition, otherwise);
-        let (condition, then, otherwise) = (self.rvalue(condition), self.rvalue(then), self.rvalue(otherwise));
+        let operands = if self.cxx {
+            self.cxx_conditional(condition, then, otherwise, at)
+        } else {
+            Err([condition, then, otherwise])
+        };
+        let [condition, then, otherwise] = match operands {
+            Ok(result) => return result,
+            Err(operands) => operands.map(|operand| self.rvalue(operand)),
+        };
         if self.is_error(condition) || self.is_error(then) || self.is_error(otherwise) {
             return self.error_expr(span);
         }

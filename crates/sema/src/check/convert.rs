@@ -58,6 +58,11 @@ impl Sema<'_, '_> {
             };
         }
         let ty = expr.ty;
+        if self.cxx
+            && let Some(value) = self.operator_value(id)
+        {
+            return value;
+        }
         match self.unit.types.kind(ty) {
             TypeKind::Scalar(scalar) if scalar != Scalar::Half => self.cast_node(Cast::Load, id, ty),
             TypeKind::Vector(..) | TypeKind::Pointer(_) => self.cast_node(Cast::Load, id, ty),
@@ -89,12 +94,23 @@ impl Sema<'_, '_> {
             Some(Pending::Overloads(overloads)) => {
                 invalid!(self, span, "the function {} can only be called", overloads.name)
             }
+            Some(Pending::Dependent) => self.error_expr(span),
+            Some(Pending::Destructor(_)) => invalid!(self, span, "a destructor can only be called"),
+            Some(Pending::Candidates(candidates)) => match (candidates.name, self.single_function(id)) {
+                (name, same) if same == id => invalid!(self, span, "the function {} can only be called", name),
+                (_, function) => self.build_address(function, span),
+            },
             Some(_) => invalid!(self, span, "a braced list can only initialize something"),
         }
     }
 
     /// An expression that is evaluated for its effects alone.
     pub(crate) fn discard(&mut self, id: ExprId) -> ExprId {
+        if self.cxx
+            && let Some(discarded) = self.cxx_discard(id)
+        {
+            return discarded;
+        }
         let expr = self.unit[id];
         let is_read = !expr.is_place()
             || expr.ty.is_volatile()
@@ -113,6 +129,9 @@ impl Sema<'_, '_> {
         }
         let (ty, span) = (self.ty(value).in_space(AddressSpace::Private), self.span_of(value));
         let var = self.hidden_var(ty, value, span);
+        if self.cxx {
+            self.own_temporary(var);
+        }
         self.add_expr(ExprKind::Temporary(var), ty, Category::XValue, span)
     }
 
@@ -154,6 +173,9 @@ impl Sema<'_, '_> {
     #[inline]
     pub(crate) fn promote(&mut self, id: ExprId) -> ExprId {
         match self.unit.types.scalar(self.ty(id)) {
+            Some(_) if self.cxx => {
+                self.promoted_scalar(self.ty(id)).map_or(id, |it| self.convert_scalar(id, QualType::scalar(it)))
+            }
             Some(scalar) if scalar < Scalar::Int => self.convert_scalar(id, QualType::INT),
             Some(scalar) => self.convert_scalar(id, QualType::scalar(scalar)),
             None => id,
@@ -174,6 +196,11 @@ impl Sema<'_, '_> {
 
     /// Whether a scalar is not zero.
     pub(crate) fn condition_value(&mut self, id: ExprId) -> ExprId {
+        if self.cxx
+            && let Some(value) = self.cxx_condition(id)
+        {
+            return value;
+        }
         let id = self.rvalue(id);
         match self.kind_of(id) {
             TypeKind::Error => id,
@@ -196,12 +223,17 @@ impl Sema<'_, '_> {
             warning!(self, Parentheses, expr.span, "this condition is an assignment")
                 .help("write '==' to compare, or put the assignment in parentheses");
         }
-        self.condition_value(id)
+        let value = self.condition_value(id);
+        self.full_expression(value)
     }
 
     /// An integer constant 0, or one cast to `void *` (C99 6.3.2.3).
     pub(crate) fn is_null_pointer(&mut self, id: ExprId) -> bool {
         match (self.unit[id].kind, self.kind_of(id)) {
+            (_, TypeKind::NullPointer) => true,
+            (kind, ty) if self.cxx => {
+                matches!((kind, ty), (ExprKind::Int(0), TypeKind::Scalar(it)) if it >= Scalar::Int)
+            }
             (ExprKind::Int(value), _) => value == 0,
             (ExprKind::Zero, TypeKind::Pointer(pointee)) => {
                 self.unit.types.canonical(pointee) == QualType::VOID.in_space(self.features.default_pointee_space())
@@ -214,6 +246,11 @@ impl Sema<'_, '_> {
     /// Converts as if by assignment.
     #[inline]
     pub(crate) fn convert(&mut self, id: ExprId, to: QualType, purpose: Purpose) -> ExprId {
+        if self.cxx { self.copy_initialize(id, to, purpose) } else { self.convert_as_in_c(id, to, purpose) }
+    }
+
+    #[inline]
+    pub(crate) fn convert_as_in_c(&mut self, id: ExprId, to: QualType, purpose: Purpose) -> ExprId {
         let id = self.rvalue(id);
         if self.unit.types.same(self.ty(id), to) { id } else { self.convert_different(id, to.unqualified(), purpose) }
     }
@@ -255,7 +292,7 @@ impl Sema<'_, '_> {
         }
     }
 
-    fn describe_conversion(&self, id: ExprId, to: QualType, purpose: Purpose) -> String {
+    pub(crate) fn describe_conversion(&self, id: ExprId, to: QualType, purpose: Purpose) -> String {
         match purpose {
             Purpose::Assign(_) => text!(self, "assigning {} to {}", id, to),
             Purpose::Initialize => text!(self, "initializing {} with {}", to, id),
@@ -413,7 +450,7 @@ impl Sema<'_, '_> {
     }
 }
 
-fn note_parameter(diagnostic: &mut oxcl_base::Diagnostic, purpose: Purpose) {
+pub(crate) fn note_parameter(diagnostic: &mut oxcl_base::Diagnostic, purpose: Purpose) {
     if let Purpose::Pass(parameter) = purpose
         && !parameter.is_none()
     {

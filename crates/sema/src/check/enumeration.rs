@@ -10,7 +10,7 @@ use crate::{
     scope::{Entity, NameKind},
 };
 
-fn holds(scalar: Scalar, value: i128) -> bool {
+pub(crate) fn holds(scalar: Scalar, value: i128) -> bool {
     crate::eval::widen(scalar.wrap(value as u64), scalar) == value
 }
 
@@ -62,7 +62,8 @@ impl Sema<'_, '_> {
         let mut candidates =
             sizes[smallest..].iter().map(|&scalar| if is_signed { scalar } else { scalar.to_unsigned() });
         let scalar = candidates.find(|&scalar| values().all(|value| holds(scalar, value))).unwrap_or(Scalar::Long);
-        let keep_their_type = definition.underlying.is_some() || values().all(|value| holds(Scalar::Int, value));
+        let keep_their_type =
+            self.cxx || definition.underlying.is_some() || values().all(|value| holds(Scalar::Int, value));
         definition.underlying.get_or_insert(scalar);
         if keep_their_type {
             return;

@@ -45,6 +45,9 @@ impl Sema<'_, '_> {
     pub(crate) fn initialize(&mut self, ty: QualType, init: ExprId) -> ExprId {
         match (self.pending(init), self.unit.types.kind(ty)) {
             (_, TypeKind::Error) => self.error_expr(self.span_of(init)),
+            _ if self.cxx => {
+                self.initialize_object(ty, &[init], crate::cxx::Form::Copy, Purpose::Initialize, self.span_of(init))
+            }
             (Some(&Pending::Braces(list)), _) => self.initialize_from_list(ty.unqualified(), list, self.span_of(init)),
             (_, TypeKind::Array(..)) if self.is_string_for(ty, init) => self.initialize_from_string(ty, init),
             (_, TypeKind::Array(..)) if !self.is_error(init) => {
@@ -65,7 +68,7 @@ impl Sema<'_, '_> {
             && matches!(element, Some(Scalar::Char | Scalar::SChar | Scalar::UChar))
     }
 
-    fn initialize_from_string(&mut self, ty: QualType, init: ExprId) -> ExprId {
+    pub(crate) fn initialize_from_string(&mut self, ty: QualType, init: ExprId) -> ExprId {
         let span = self.span_of(init);
         let (ExprKind::String(name), TypeKind::Array(element, len)) = (self.unit[init].kind, self.unit.types.kind(ty))
         else {
@@ -85,12 +88,12 @@ impl Sema<'_, '_> {
     fn shape(&self, ty: QualType) -> Option<Shape> {
         match self.unit.types.kind(ty) {
             TypeKind::Array(element, len) => Some(Shape::Array(element, len)),
-            TypeKind::Record(record) => Some(Shape::Record(record)),
+            TypeKind::Record(record) if self.is_aggregate_class(record) => Some(Shape::Record(record)),
             _ => None,
         }
     }
 
-    fn initialize_from_list(&mut self, ty: QualType, list: List<ExprId>, span: Span) -> ExprId {
+    pub(crate) fn initialize_from_list(&mut self, ty: QualType, list: List<ExprId>, span: Span) -> ExprId {
         let first = self.unit[list].first().copied();
         let shape = self.shape(ty).filter(|_| !first.is_some_and(|first| self.is_string_for(ty, first)));
         let Some(shape) = shape else {
@@ -115,7 +118,9 @@ impl Sema<'_, '_> {
     }
 
     fn note_excess(&mut self, item: Option<ExprId>, ty: QualType) {
-        if let Some(item) = item {
+        if let Some(item) = item.filter(|_| self.cxx) {
+            error!(self, self.span_of(item), "too many initializers for {}", ty);
+        } else if let Some(item) = item {
             warning!(self, ExcessInitializers, self.span_of(item), "too many initializers for {}", ty);
         }
     }
@@ -197,7 +202,11 @@ impl Sema<'_, '_> {
             && (self.pending(value).is_some()
                 || self.is_error(value)
                 || self.is_string_for(ty, value)
-                || (self.unit.types.record(ty).is_some() && self.unit.types.same(ty, self.ty(value))));
+                || (self.unit.types.record(ty).is_some() && self.unit.types.same(ty, self.ty(value)))
+                || (self.cxx && self.initializes_class(value, ty)));
+        if self.cxx && designator.is_none() {
+            self.check_narrowing(value, ty);
+        }
         let value = match self.shape(ty) {
             Some(Shape::Array(_, None)) => invalid!(self, span, "a flexible array member cannot be initialized"),
             Some(shape) if !is_whole && self.member_from(shape, 0).is_some() => {
@@ -302,6 +311,9 @@ impl Sema<'_, '_> {
             }
             _ => ty,
         };
+        if self.cxx {
+            return self.complete_aggregate(ty, elements, span);
+        }
         let elements = self.unit.elements.add(elements);
         self.prvalue(ExprKind::Aggregate(elements), ty, span)
     }

@@ -52,6 +52,12 @@ fn float_digits(text: &str) -> Option<usize> {
 impl Sema<'_, '_> {
     #[inline]
     pub(crate) fn build_number(&mut self, name: Name, span: Span) -> ExprId {
+        if self.cxx
+            && self.numbers.get(name).is_none()
+            && let Some(call) = self.user_literal(name, span)
+        {
+            return call;
+        }
         let Some(Number { scalar, bits }) = self.numbers.get(name).or_else(|| self.read_number(name, span)) else {
             return self.error_expr(span);
         };
@@ -105,6 +111,7 @@ impl Sema<'_, '_> {
             "f" => Scalar::Float,
             "h" => self.require_half(span, "a literal of", QualType::scalar(Scalar::Half)).then_some(Scalar::Half)?,
             "" | "l" if self.session.options.math.single_precision_constant => Scalar::Float,
+            "l" if self.cxx && self.double_is_default() => Scalar::LongDouble,
             "" | "l" if self.double_is_default() => Scalar::Double,
             "" | "l" => {
                 warning!(self, Extension, span, "a double literal needs cl_khr_fp64, so this one is a float")
@@ -130,6 +137,9 @@ impl Sema<'_, '_> {
         let Some(character) = literal::char_value(self.session, token) else { return self.error_expr(token.span()) };
         let scalar = match character.encoding {
             Encoding::Plain | Encoding::Utf8 if self.cxx && !character.is_multiple => Scalar::Char,
+            Encoding::Utf16 if self.cxx => Scalar::Char16,
+            Encoding::Utf32 if self.cxx => Scalar::Char32,
+            Encoding::Wide if self.cxx => Scalar::WChar,
             Encoding::Utf16 => Scalar::UShort,
             Encoding::Utf32 => Scalar::UInt,
             _ => Scalar::Int,

@@ -13,6 +13,12 @@ pub(crate) enum Measure {
     VecStep,
 }
 
+impl Measure {
+    fn spelling(self) -> &'static str {
+        ["sizeof", "alignof", "vec_step"][self as usize]
+    }
+}
+
 impl Sema<'_, '_> {
     pub(crate) fn size_literal(&mut self, value: u64, span: Span) -> ExprId {
         let scalar = self.unit.types.size_type();
@@ -20,6 +26,10 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_measure(&mut self, measure: Measure, ty: QualType, span: Span) -> ExprId {
+        if self.unit.types.is_dependent(ty) {
+            return self.dependent_operation(measure.spelling(), Some(ty), &[], span);
+        }
+        let ty = self.unit.types.referent(ty).unwrap_or(ty);
         let value = match (measure, self.unit.types.kind(ty)) {
             (_, TypeKind::Error) => return self.error_expr(span),
             (Measure::VecStep, TypeKind::Vector(_, len)) => len.next_power_of_two().into(),
@@ -36,6 +46,9 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_measure_of(&mut self, measure: Measure, operand: ExprId, span: Span) -> ExprId {
+        if self.is_dependent(operand) {
+            return self.dependent_operation(measure.spelling(), None, &[operand], span);
+        }
         let declared = match self.unit[operand].kind {
             ExprKind::Member { field, .. } if self.unit.types[field].bits.is_some() => {
                 return invalid!(self, span, "a bit-field has no size or alignment of its own");
@@ -55,11 +68,15 @@ impl Sema<'_, '_> {
 
     /// The type of an operand that is not evaluated.
     pub(crate) fn type_of_operand(&mut self, operand: ExprId) -> QualType {
-        let operand = if self.pending(operand).is_some() { self.rvalue(operand) } else { operand };
+        let operand =
+            if self.pending(operand).is_some() && !self.is_dependent(operand) { self.rvalue(operand) } else { operand };
         self.ty(operand)
     }
 
     pub(crate) fn build_offsetof(&mut self, ty: QualType, path: &[Designator], span: Span) -> ExprId {
+        if self.unit.types.is_dependent(ty) {
+            return self.dependent_operation("__builtin_offsetof", Some(ty), &[], span);
+        }
         let pointer = self.unit.types.pointer_to(ty.in_space(oxcl_base::AddressSpace::Global));
         let null = self.prvalue(ExprKind::Zero, pointer, span);
         let mut place = self.build_prefix(super::Prefix::Deref, null, span);
@@ -76,9 +93,13 @@ impl Sema<'_, '_> {
 
     pub(crate) fn check_static_assertion(&mut self, condition: ExprId, message: Option<Name>) {
         if self.integer_constant(condition, "a static assertion") == Some(0) {
-            let message = message.map(|message| self.session.names.text(message)).filter(|message| !message.is_empty());
-            let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-            error!(self, self.span_of(condition), "static assertion failed{message}");
+            self.refuse_assertion(self.span_of(condition), message);
         }
+    }
+
+    pub(crate) fn refuse_assertion(&mut self, span: Span, message: Option<Name>) {
+        let message = message.map(|message| self.session.names.text(message)).filter(|message| !message.is_empty());
+        let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+        error!(self, span, "static assertion failed{message}");
     }
 }

@@ -25,15 +25,16 @@ mod vector;
 
 pub(crate) use binary::Infix;
 pub(crate) use body::Body;
-pub(crate) use convert::Purpose;
+pub(crate) use convert::{Purpose, contains, note_parameter};
+pub(crate) use enumeration::holds;
 pub(crate) use literal::Number;
 pub(crate) use measure::Measure;
-pub(crate) use overload::{Argument, Rank, Resolution};
+pub(crate) use overload::{Argument, Fit, Rank, Resolution, compare_qualifiers, dominance, tournament};
 use oxcl_ast::{
     Category, Expr, ExprFlags, ExprId, ExprKind, FunctionId, QualType, Stmt, StmtId, StmtKind, TypeKind, VarId,
 };
 use oxcl_base::{List, Name, Span, id};
-pub(crate) use record::{FieldDeclaration, Members};
+pub(crate) use record::{Builder, FieldDeclaration, Members};
 use smallvec::SmallVec;
 pub(crate) use tag::{Tag, TagUse};
 pub(crate) use unary::Prefix;
@@ -52,6 +53,12 @@ pub(crate) enum Pending {
         value: ExprId,
     },
     Overloads(Overloads),
+    /// The same in C++.
+    Candidates(Box<crate::cxx::Candidates>),
+    /// `object.~T`, before its call.
+    Destructor(ExprId),
+    /// Its type is the term that says how it depends on template parameters.
+    Dependent,
 }
 
 #[derive(Clone, Copy)]

@@ -15,6 +15,7 @@ impl Sema<'_, '_> {
     pub(crate) fn lookup(&mut self, name: Name) -> Option<Entity> {
         match self.scopes.find(NameKind::Ordinary, name) {
             Some(binding) => Some(binding.entity),
+            None if self.cxx => self.lookup_entity(name),
             None => self.library_entity(name),
         }
     }
@@ -59,7 +60,7 @@ impl Sema<'_, '_> {
                 let overloads = Overloads { name, functions: Default::default(), family: Some(family) };
                 self.add_pending(Pending::Overloads(overloads), span)
             }
-            Entity::Type(_) => invalid!(self, span, "expected an expression, found the type {}", name),
+            _ => invalid!(self, span, "expected an expression, found the type {}", name),
         }
     }
 
@@ -80,6 +81,9 @@ impl Sema<'_, '_> {
     #[inline]
     pub(crate) fn build_var(&mut self, id: VarId, span: Span) -> ExprId {
         self.use_var(id, span);
+        if self.cxx {
+            return self.cxx_variable(id, span);
+        }
         let var = &mut self.unit[id];
         var.flags |= VarFlags::REFERENCED;
         let var = *var;
@@ -94,7 +98,8 @@ impl Sema<'_, '_> {
 
     #[cold]
     pub(crate) fn undeclared(&mut self, name: Name, span: Span, is_called: bool) -> ExprId {
-        if !self.scopes.lost.contains(&name) && !self.explain_unavailable(name, span) {
+        if (!self.scopes.lost.contains(&name) || self.cpp.here.trap.is_some()) && !self.explain_unavailable(name, span)
+        {
             let near = self.near_name(name, false);
             let what = if is_called { "call to undeclared function" } else { "use of undeclared identifier" };
             suggest(error!(self, span, "{what} {}", name), span, near);
@@ -123,7 +128,7 @@ impl Sema<'_, '_> {
     fn near_name(&self, name: Name, is_type: bool) -> Option<String> {
         // Each suggestion reads every name in sight, so a flood of errors must not ask for one each.
         const MOST_SUGGESTIONS: u32 = 50;
-        if self.session.diagnostics.error_count() > MOST_SUGGESTIONS {
+        if self.session.diagnostics.error_count() > MOST_SUGGESTIONS || self.cpp.here.trap.is_some() {
             return None;
         }
         let names = &self.session.names;

@@ -117,7 +117,7 @@ impl Sema<'_, '_> {
             _ if types.same(arg.ty, to) => Rank::Identity,
             (TypeKind::Scalar(_) | Enum(_), TypeKind::Scalar(target)) => {
                 let from = types.scalar(arg.ty)?;
-                let promoted = if from == Scalar::Float { Scalar::Double } else { from.max(Scalar::Int) };
+                let promoted = if from == Scalar::Float { Scalar::Double } else { from.promoted() };
                 if target == promoted || target == from { Rank::Promotion } else { Rank::Conversion }
             }
             (TypeKind::Scalar(_) | Enum(_), Enum(_)) if !self.cxx => Rank::Conversion,

@@ -19,11 +19,12 @@ pub(crate) struct FieldDeclaration {
     pub align: Option<u32>,
     pub packed: bool,
     pub captures: Option<VarId>,
+    pub is_base: bool,
 }
 
 impl FieldDeclaration {
     pub fn new(name: Name, span: Span, ty: QualType) -> Self {
-        Self { name, span, ty, width: None, align: None, packed: false, captures: None }
+        Self { name, span, ty, width: None, align: None, packed: false, captures: None, is_base: false }
     }
 }
 
@@ -64,6 +65,13 @@ impl Members {
         self.damaged.contains(&record)
     }
 
+    pub fn set_alignment(&mut self, field: FieldId, align: Option<u32>) {
+        match align {
+            Some(align) => self.alignments.insert(field, align),
+            None => self.alignments.remove(&field),
+        };
+    }
+
     pub fn alignment(&self, field: FieldId) -> Option<u32> {
         self.alignments.get(&field).copied()
     }
@@ -73,7 +81,7 @@ impl Members {
 pub(crate) struct Builder {
     pub record: RecordId,
     /// The end of the fields so far.
-    bits: u128,
+    pub bits: u128,
     align: u32,
     /// From the `packed` attribute.
     packed: bool,
@@ -165,7 +173,7 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn add_field(&mut self, builder: &mut Builder, declaration: FieldDeclaration) -> FieldId {
-        let FieldDeclaration { name, span, mut ty, captures, .. } = declaration;
+        let FieldDeclaration { name, span, mut ty, captures, is_base, .. } = declaration;
         let record = builder.record;
         let inner = self.unit.types.record(self.unit.types.innermost_element(ty));
         let depth = self.unit.types.depth(ty)
@@ -182,23 +190,14 @@ impl Sema<'_, '_> {
         let (offset, bits, align) = self.place_field(builder, FieldDeclaration { ty, ..declaration });
         let types = &mut self.unit.types;
         let index = types[record].fields.len() as u32;
-        let field = types.fields.push_and_get_key(Field {
-            name,
-            span,
-            ty,
-            record,
-            index,
-            offset,
-            bits,
-            captures,
-            is_base: false,
-        });
+        let field =
+            types.fields.push_and_get_key(Field { name, span, ty, record, index, offset, bits, captures, is_base });
         types[record].fields.push(field);
         types[record].has_const_field |= ty.is_const() || inner.is_some_and(|inner| types[inner].has_const_field);
         if align != types.align(ty) {
             self.members.alignments.insert(field, align);
         }
-        if captures.is_none() {
+        if captures.is_none() && !is_base {
             self.name_field(record, field, field);
         }
         field
@@ -216,7 +215,7 @@ impl Sema<'_, '_> {
     }
 
     /// The offset, bits and alignment of the next field.
-    fn place_field(&self, builder: &mut Builder, field: FieldDeclaration) -> (u64, Option<BitField>, u32) {
+    pub(crate) fn place_field(&self, builder: &mut Builder, field: FieldDeclaration) -> (u64, Option<BitField>, u32) {
         let types = &self.unit.types;
         let size = u128::from(types.size(field.ty)) * 8;
         let natural = if builder.packed || field.packed { 1 } else { types.align(field.ty) };

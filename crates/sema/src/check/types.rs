@@ -11,7 +11,7 @@ use crate::{
 };
 
 impl Sema<'_, '_> {
-    fn invalid_type(&mut self, span: Span, message: String) -> QualType {
+    pub(crate) fn invalid_type(&mut self, span: Span, message: String) -> QualType {
         self.report(oxcl_base::Diagnostic::error(span, message));
         QualType::ERROR
     }
@@ -28,6 +28,9 @@ impl Sema<'_, '_> {
 
     /// Checks that `ty` has a size. `what` is the thing that has this type.
     pub(crate) fn require_complete(&mut self, ty: QualType, span: Span, what: &str) -> bool {
+        if self.cxx {
+            self.try_complete(ty, span);
+        }
         let is_complete = self.unit.types.layout(ty).is_some();
         if !is_complete {
             let declared = self
@@ -85,7 +88,12 @@ impl Sema<'_, '_> {
             return ty;
         }
         let kind = self.unit.types.kind(self.unit.types.innermost_element(ty));
-        if qualifiers.includes(Qualifiers::RESTRICT) && !matches!(kind, TypeKind::Pointer(_) | TypeKind::Error) {
+        if self.cxx && matches!(kind, TypeKind::Reference(..) | TypeKind::Function(_)) {
+            return ty;
+        }
+        if qualifiers.includes(Qualifiers::RESTRICT)
+            && !matches!(kind, TypeKind::Pointer(_) | TypeKind::Dependent(_) | TypeKind::Error)
+        {
             error!(self, span, "only a pointer can be 'restrict', not {}", ty);
         }
         ty.with_qualifiers(self.merge_qualifiers(ty.qualifiers(), qualifiers, span))
@@ -110,7 +118,7 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn build_pointer(&mut self, pointee: QualType, span: Span) -> QualType {
-        if self.is_handle(pointee) {
+        if self.is_handle(pointee) || self.unit.types.referent(pointee).is_some() {
             return self.invalid_type(span, text!(self, "there are no pointers to {}", pointee));
         }
         if self.is_function(pointee) {
@@ -119,18 +127,21 @@ impl Sema<'_, '_> {
             }
             return self.unit.types.pointer_to(pointee);
         }
-        self.unit.types.pointer_to(pointee.in_space(pointee.space().unwrap_or(self.features.default_pointee_space())))
+        self.unit.types.pointer_to(self.with_pointee_space(pointee))
     }
 
     pub(crate) fn build_array(&mut self, element: QualType, len: Option<ExprId>, span: Span) -> QualType {
-        if self.is_handle(element) || self.is_function(element) {
+        if self.is_handle(element) || self.is_function(element) || self.unit.types.referent(element).is_some() {
             return self.invalid_type(span, text!(self, "there are no arrays of {}", element));
         }
         if !self.require_complete(element, span, "the element of this array") {
             return QualType::ERROR;
         }
         let Some(len) = len else { return self.unit.types.array_of(element, None) };
-        let (len, span) = (self.rvalue(len), self.span_of(len));
+        if self.is_dependent(len) {
+            return self.dependent_sequence(element, len, false);
+        }
+        let (len, span) = (self.integer_operand(len), self.span_of(len));
         if self.unit.types.is_integer(self.ty(len))
             && (self.try_integer(len).is_none() || !(self.cxx || self.is_integer_constant_expression(len)))
         {
@@ -243,6 +254,7 @@ impl Sema<'_, '_> {
             ty = match *kind {
                 AttributeKind::Space(space) => self.qualify(ty, Qualifiers::NONE.with_space(space), span),
                 AttributeKind::VectorLanes(lanes) => self.build_vector_type(ty, lanes, span),
+                AttributeKind::DependentLanes(lanes) => self.dependent_sequence(ty, lanes, true),
                 AttributeKind::VectorBytes(bytes) => {
                     let size = self.unit.types.scalar(ty).map_or(1, Scalar::bytes);
                     self.build_vector_type(ty, if bytes % size == 0 { bytes / size } else { 0 }, span)
@@ -258,6 +270,10 @@ impl Sema<'_, '_> {
     pub(crate) fn build_vector_type(&mut self, element: QualType, lanes: u32, span: Span) -> QualType {
         match (self.unit.types.kind(element), u16::try_from(lanes)) {
             (TypeKind::Error, _) => element,
+            (TypeKind::Dependent(_), _) => {
+                let lanes = self.int_literal(lanes.into(), QualType::INT, span);
+                self.dependent_sequence(element, lanes, true)
+            }
             (TypeKind::Scalar(scalar), Ok(len @ 1..=1024)) if scalar != Scalar::Bool => {
                 self.unit.types.intern(TypeKind::Vector(scalar, len)).qualified(element.qualifiers())
             }
@@ -278,6 +294,15 @@ impl Sema<'_, '_> {
         let Declarator { name, span, ty, .. } = *declarator;
         self.refuse_function_specifiers(specifiers);
         let align = self.object_attributes(specifiers, declarator).align;
+        if self.may_name_type(name, span, ty) {
+            self.name_unnamed_tag(ty, name);
+            let alias = self.unit.types.add_alias(Alias { name, span, ty, align });
+            self.scopes.declare(NameKind::Ordinary, name, span, Entity::Type(alias));
+        }
+    }
+
+    /// A typedef may repeat an earlier one, but clash with nothing.
+    pub(crate) fn may_name_type(&mut self, name: oxcl_base::Name, span: Span, ty: QualType) -> bool {
         match self.earlier_declaration(name) {
             Some((Entity::Type(earlier), _)) if ty.is_error() || earlier.is_error() => {}
             Some((Entity::Type(earlier), at))
@@ -289,19 +314,21 @@ impl Sema<'_, '_> {
                 }
             }
             Some((Entity::Type(earlier), at)) => {
-                return self.redefinition(
+                self.redefinition(
                     name,
                     span,
                     at,
                     &text!(self, " as {}, where it was {}", ty, self.unit.types.canonical(earlier)),
                 );
+                return false;
             }
-            Some((_, at)) => return self.redefinition(name, span, at, " as a different kind of thing"),
+            Some((_, at)) => {
+                self.redefinition(name, span, at, " as a different kind of thing");
+                return false;
+            }
             None => {}
         }
-        self.name_unnamed_tag(ty, name);
-        let alias = self.unit.types.add_alias(Alias { name, span, ty, align });
-        self.scopes.declare(NameKind::Ordinary, name, span, Entity::Type(alias));
+        true
     }
 
     /// The type of an `__auto_type` variable.

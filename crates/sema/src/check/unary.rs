@@ -33,7 +33,12 @@ impl Prefix {
 }
 
 impl Sema<'_, '_> {
+    #[inline]
     pub(crate) fn build_prefix(&mut self, op: Prefix, operand: ExprId, at: Span) -> ExprId {
+        if self.cxx { self.cxx_prefix(op, operand, at) } else { self.builtin_prefix(op, operand, at) }
+    }
+
+    pub(crate) fn builtin_prefix(&mut self, op: Prefix, operand: ExprId, at: Span) -> ExprId {
         let span = at.to(self.span_of(operand));
         let operand = match op {
             Prefix::AddressOf => return self.build_address(operand, span),

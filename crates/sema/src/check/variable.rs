@@ -55,7 +55,10 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn refuse_function_specifiers(&mut self, specifiers: &Specifiers) {
-        for (span, word) in [(specifiers.inline, "inline"), (specifiers.kernel, "kernel")] {
+        for (span, word) in [
+            (specifiers.inline.filter(|_| !self.cxx || !self.bodies.is_empty()), "inline"),
+            (specifiers.kernel, "kernel"),
+        ] {
             if let Some(span) = span {
                 error!(self, span, "only a function can be '{word}'");
             }
@@ -95,9 +98,21 @@ impl Sema<'_, '_> {
         declarator: &Declarator,
         has_init: bool,
     ) -> VarId {
+        let var = self.describe_variable(specifiers, declarator, has_init);
+        self.enter_variable(var, has_init)
+    }
+
+    /// What one declaration says about a variable.
+    pub(crate) fn describe_variable(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        has_init: bool,
+    ) -> Var {
         let Declarator { name, span, mut ty, symbol, .. } = *declarator;
         let owner = self.bodies.last().map(|body| body.function);
-        let is_extern = specifiers.storage == Some(StorageClass::Extern);
+        let is_extern =
+            specifiers.storage == Some(StorageClass::Extern) || (self.cpp.here.implies_extern && owner.is_none());
         let is_static = owner.is_none() || specifiers.storage.is_some();
         let kind = self.unit.types.kind(ty);
         if let TypeKind::Block(_) = kind {
@@ -124,7 +139,7 @@ impl Sema<'_, '_> {
         if is_extern || (owner.is_none() && specifiers.storage.is_none()) {
             (var.linkage, var.owner) = (Linkage::External, None);
         }
-        self.enter_variable(var, has_init)
+        var
     }
 
     /// Binds a variable's name, merging it with an earlier declaration of the same object.
@@ -134,7 +149,9 @@ impl Sema<'_, '_> {
         let mut earlier = None;
         if var.owner.is_none() {
             // A builtin function has linkage too.
-            earlier = self.linked_declaration(name).or_else(|| Some((self.library_entity(name)?, Span::NONE)));
+            earlier = self.linked_declaration(name).or_else(|| {
+                Some((self.library_entity(name).filter(|_| !self.cxx || self.scopes.at_file_scope())?, Span::NONE))
+            });
         }
         let id = match (earlier, here) {
             (Some((Entity::Var(id), _)), _) if self.unit[id].owner.is_none() => self.merge_variable(id, var, has_init),
@@ -158,6 +175,10 @@ impl Sema<'_, '_> {
 
     /// The entity that a declaration of `name` with linkage would declare again.
     pub(crate) fn linked_declaration(&mut self, name: oxcl_base::Name) -> Option<(Entity, Span)> {
+        if self.cxx && !self.bodies.is_empty() {
+            let outer = self.scopes.bindings_in(self.nearest_namespace(), name, crate::scope::Horizon::NONE).next();
+            return outer.map(|binding| (binding.entity, binding.span)).or_else(|| self.earlier_declaration(name));
+        }
         let visible = self.earlier_declaration(name).or_else(|| self.scopes.find_at_file_scope(name));
         visible.or_else(|| Some((*self.scopes.hidden_externals.get(&name)?, Span::NONE)))
     }
@@ -169,7 +190,7 @@ impl Sema<'_, '_> {
         }
     }
 
-    fn merge_variable(&mut self, id: VarId, new: Var, has_init: bool) -> VarId {
+    pub(crate) fn merge_variable(&mut self, id: VarId, new: Var, has_init: bool) -> VarId {
         let old = self.unit[id];
         let is_defined = |var: Var| var.flags.contains(VarFlags::DEFINED);
         let problem = match () {
@@ -261,6 +282,9 @@ impl Sema<'_, '_> {
 
     /// Checks what only the end of the unit can settle.
     pub(crate) fn finish_unit(&mut self) {
+        if self.cxx {
+            self.finish_cxx_unit();
+        }
         for index in 0..self.unit.globals.len() {
             let id = self.unit.globals[index];
             let Var { ty, span, flags, .. } = self.unit[id];

@@ -68,6 +68,9 @@ impl Sema<'_, '_> {
     /// `(float4)(...)`. One operand makes it a cast.
     pub(crate) fn build_vector_literal(&mut self, ty: QualType, parts: &[ExprId], span: Span) -> ExprId {
         match parts {
+            _ if self.any_dependent(parts) || self.unit.types.is_dependent(ty) => {
+                self.dependent_operation("cast", Some(ty), parts, span)
+            }
             &[only] => self.build_cast(ty, only, span),
             _ => self.assemble_vector(ty, parts, span),
         }

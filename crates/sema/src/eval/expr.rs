@@ -13,12 +13,12 @@ use super::{
 use crate::Sema;
 
 /// A value's lanes; a scalar has one.
-fn lanes(value: Value) -> Vec<Value> {
+pub(super) fn lanes(value: Value) -> Vec<Value> {
     if let Value::Vector(lanes) = value { lanes } else { vec![value] }
 }
 
 /// Applies `map` to a scalar, or to each lane of a vector.
-fn each(value: Value, map: impl Fn(&Value) -> Value) -> Value {
+pub(super) fn each(value: Value, map: impl Fn(&Value) -> Value) -> Value {
     match value {
         Value::Vector(lanes) => Value::Vector(lanes.iter().map(map).collect()),
         scalar => map(&scalar),
@@ -29,7 +29,7 @@ fn truth(holds: bool, in_vector: bool) -> Value {
     Value::Int(if in_vector { u64::from(holds).wrapping_neg() } else { holds.into() })
 }
 
-fn run_time(span: Span) -> NotConstant {
+pub(super) fn run_time(span: Span) -> NotConstant {
     NotConstant { span, reason: "this is not known until the program runs" }
 }
 
@@ -50,7 +50,7 @@ impl Sema<'_, '_> {
             _ if ty.is_error() => return Err(NotConstant { span, reason: "" }),
             ExprKind::Zero => self.load(&Data::default(), 0, ty).ok_or(run_time(span))?,
             ExprKind::Constant(data) => self.load(&self.unit[data], 0, ty).ok_or(run_time(span))?,
-            ExprKind::Aggregate(_) => {
+            ExprKind::Aggregate(_) if !self.cxx => {
                 let mut data = Data::default();
                 self.evaluate_into(&mut data, 0, id)?;
                 Value::Object(Box::new(data))
@@ -104,6 +104,7 @@ impl Sema<'_, '_> {
                 Value::Vector(all)
             }
             ExprKind::Swizzle { .. } | ExprKind::Lane { .. } => self.value_of(id)?,
+            _ if self.cxx => self.evaluate_effect(id)?,
             _ => return Err(run_time(span)),
         })
     }
@@ -112,7 +113,7 @@ impl Sema<'_, '_> {
         if self.unit[id].is_place() { self.address(id).map(drop) } else { self.evaluate(id).map(drop) }
     }
 
-    fn element_of(&self, ty: QualType) -> Scalar {
+    pub(super) fn element_of(&self, ty: QualType) -> Scalar {
         self.unit.types.lanes(ty).map_or(Scalar::ULong, |(element, _)| element)
     }
 
@@ -133,21 +134,25 @@ impl Sema<'_, '_> {
                 all.into_iter().nth(index as usize).ok_or(NotConstant { span, reason: "this is outside its vector" })
             }
             _ if !self.unit[id].is_place() => self.evaluate(id),
-            ExprKind::Temporary(var) => self.evaluate(self.unit[var].init.ok_or(run_time(span))?),
+            ExprKind::Temporary(var) if !self.cxx => self.evaluate(self.unit[var].init.ok_or(run_time(span))?),
             _ => {
                 let pointer = self.address(id)?;
                 let value = self.read(pointer, ty, span)?;
                 let ExprKind::Member { field, .. } = kind else { return Ok(value) };
-                Ok(self.unit.types[field].bits.map_or(value.clone(), |bits| {
-                    let (top, unused) = (value.int() << (64 - bits.start - bits.width), 64 - bits.width);
-                    Value::Int(if self.element_of(ty).is_signed_integer() {
-                        (top as i64 >> unused) as u64
-                    } else {
-                        top >> unused
-                    })
-                }))
+                Ok(self.extract_bits(value, self.unit.types[field]))
             }
         }
+    }
+
+    /// The value of a field, given that of the integer that it lies in if it is a bit-field.
+    pub(super) fn extract_bits(&self, word: Value, field: oxcl_ast::Field) -> Value {
+        let Some(bits) = field.bits else { return word };
+        let (top, unused) = (word.int() << (64 - bits.start - bits.width), 64 - bits.width);
+        Value::Int(if self.element_of(field.ty).is_signed_integer() {
+            (top as i64 >> unused) as u64
+        } else {
+            top >> unused
+        })
     }
 
     pub(super) fn pointer_value(&mut self, id: ExprId) -> Evaluated<Pointer> {
@@ -167,7 +172,7 @@ impl Sema<'_, '_> {
         let start_of = |base| Pointer { base: Some(base), offset: 0 };
         Ok(match kind {
             _ if ty.is_error() => return Err(NotConstant { span, reason: "" }),
-            ExprKind::Var(var) => start_of(Base::Var(var)),
+            ExprKind::Var(var) => self.machine.frame.get(&var).copied().unwrap_or(start_of(Base::Var(var))),
             ExprKind::String(name) => start_of(Base::String(name)),
             ExprKind::Deref(pointer) => self.pointer_value(pointer)?,
             ExprKind::Member { base, field } => {
@@ -179,6 +184,7 @@ impl Sema<'_, '_> {
                 let count = self.evaluate(index)?.int() as i64;
                 self.step(start, self.ty(base), count)
             }
+            _ if self.cxx => self.address_with_effect(id)?,
             _ => return Err(run_time(span)),
         })
     }
@@ -186,7 +192,8 @@ impl Sema<'_, '_> {
     /// An address that is the same for every work-item and every call.
     fn lasting_address(&mut self, place: ExprId) -> Evaluated<Pointer> {
         let pointer = self.address(place)?;
-        if let Some(Base::Var(var)) = pointer.base
+        // C++ may use any address on the way, so there only the result is checked.
+        if let Some(Base::Var(var)) = pointer.base.filter(|_| !self.cxx)
             && (self.unit[var].storage != Storage::Static
                 || self.unit[var].ty.space() == Some(oxcl_base::AddressSpace::Local))
         {
@@ -201,6 +208,9 @@ impl Sema<'_, '_> {
     fn evaluate_cast(&mut self, cast: Cast, operand: ExprId, ty: QualType, span: Span) -> Evaluated {
         let (from, to) = (self.element_of(self.ty(operand)), self.element_of(ty));
         Ok(match cast {
+            Cast::Load if self.cxx && self.unit.types.data_size(ty) == 0 => {
+                self.address(operand).map(|_| Value::Object(Box::default()))?
+            }
             Cast::Load => self.value_of(operand)?,
             Cast::Decay => Value::Pointer(self.lasting_address(operand)?),
             Cast::ToVoid => self.evaluate_discarded(operand).map(|()| Value::Void)?,

@@ -61,6 +61,9 @@ impl Sema<'_, '_> {
         let size = types.size(ty);
         match (value, types.kind(ty)) {
             (_, TypeKind::Atomic(inner)) => self.store(data, offset, inner, value),
+            (Value::Object(object), _) if types.data_size(ty) < size => {
+                copy(data, offset, types.data_size(ty), &slice(object, 0, types.data_size(ty)))
+            }
             (Value::Object(object), _) => copy(data, offset, size, object),
             (Value::Vector(lanes), TypeKind::Vector(element, _)) => (0..).zip(lanes).try_for_each(|(lane, value)| {
                 write_integer(
@@ -90,7 +93,7 @@ impl Sema<'_, '_> {
         Some(match types.kind(ty) {
             TypeKind::Array(..) | TypeKind::Record(_) => Value::Object(Box::new(slice(data, offset, size))),
             TypeKind::Atomic(inner) => self.load(data, offset, inner)?,
-            TypeKind::Pointer(_) => Value::Pointer(match data.pointer_at(offset) {
+            TypeKind::Pointer(_) | TypeKind::Reference(..) => Value::Pointer(match data.pointer_at(offset) {
                 Some(Address { base, offset }) => Pointer { base: Some(base), offset },
                 None => Pointer { base: None, offset: data.read(offset, size as u32) as i64 },
             }),
@@ -123,7 +126,7 @@ impl Sema<'_, '_> {
     /// Evaluates a prvalue straight into its place, so that nested aggregates are not copied at each level.
     pub(super) fn evaluate_into(&mut self, data: &mut Data, offset: u64, expr: ExprId) -> Evaluated<()> {
         let oxcl_ast::Expr { kind, ty, span, .. } = self.unit[expr];
-        let ExprKind::Aggregate(elements) = kind else {
+        let (ExprKind::Aggregate(elements), false) = (kind, self.cxx) else {
             let value = self.evaluate(expr)?;
             return self.store(data, offset, ty, &value).ok_or(too_large(span));
         };
@@ -162,18 +165,25 @@ impl Sema<'_, '_> {
                     self.known_value(var).ok_or(fail("this variable's value is not known until the program runs"))?;
                 (&self.unit[data], self.unit.types.size(self.unit[var].ty))
             }
-            None | Some(Base::Scratch(_)) => return Err(fail("this pointer points to no object")),
+            Some(Base::Scratch(index)) => {
+                let (data, size) =
+                    self.machine.objects.get(index as usize).ok_or(fail("this object's life has ended"))?;
+                (data, *size)
+            }
+            None => return Err(fail("this pointer points to no object")),
         };
-        let offset = u64::try_from(pointer.offset).ok().filter(|offset| offset + self.unit.types.size(ty) <= size);
+        let offset = u64::try_from(pointer.offset).ok().filter(|offset| offset + self.unit.types.data_size(ty) <= size);
         self.load(data, offset.ok_or(fail("this is outside its object"))?, ty)
             .ok_or(fail("this reads the bits of a pointer"))
     }
 
     /// The value of a variable that cannot change and has a constant initialiser.
-    fn known_value(&mut self, id: VarId) -> Option<oxcl_ast::DataId> {
+    pub(crate) fn known_value(&mut self, id: VarId) -> Option<oxcl_ast::DataId> {
         let var = self.unit[id];
         let is_literal = var.name.is_empty() && var.storage == Storage::Static;
-        if !(var.ty.is_const() || var.ty.space() == Some(AddressSpace::Constant) || is_literal) {
+        let is_fixed =
+            (var.ty.is_const() && !self.has_mutable_member(var.ty)) || self.unit.types.referent(var.ty).is_some();
+        if !(is_fixed || var.ty.space() == Some(AddressSpace::Constant) || is_literal) {
             return None;
         }
         if let ExprKind::Constant(data) = self.unit[var.init?].kind {
@@ -184,9 +194,15 @@ impl Sema<'_, '_> {
         }
         // Marked unknown first, in case it is initialised from itself.
         self.const_values.insert(id, None);
-        let mut data = Data::default();
-        self.deeper(var.span, |this| this.evaluate_into(&mut data, 0, var.init.expect("checked above"))).ok()?;
-        let data = self.unit.data.push_and_get_key(data);
+        let init = var.init?;
+        let data = self.deeper(var.span, |this| match this.cxx {
+            true => this.evaluate_variable(id, init),
+            false => {
+                let mut data = Data::default();
+                this.evaluate_into(&mut data, 0, init).map(|()| this.unit.data.push_and_get_key(data))
+            }
+        });
+        let data = data.ok()?;
         self.const_values.insert(id, Some(data));
         Some(data)
     }

@@ -4,10 +4,13 @@
 //! records need no special care, and the result is what the back ends emit.
 
 mod arithmetic;
+mod call;
 mod expr;
 mod memory;
+mod statement;
 
 pub(crate) use arithmetic::{convert, widen};
+pub(crate) use call::Machine;
 use oxcl_ast::{Base, Cast, Data, ExprId, ExprKind};
 use oxcl_base::{AddressSpace, Span};
 
@@ -84,7 +87,7 @@ impl Sema<'_, '_> {
 
     /// The value of an expression that must be an integer constant. `what` names it in the error.
     pub(crate) fn integer_constant(&mut self, expr: ExprId, what: &str) -> Option<i128> {
-        let expr = self.rvalue(expr);
+        let expr = self.integer_operand(expr);
         let Some(scalar) = self.unit.types.scalar(self.ty(expr)).filter(|scalar| scalar.is_integer()) else {
             if !self.is_error(expr) {
                 error!(self, self.span_of(expr), "{what} must be an integer, not {}", expr);
@@ -111,6 +114,7 @@ impl Sema<'_, '_> {
         }
         let mut data = Data::default();
         self.evaluate_into(&mut data, 0, expr)?;
+        self.check_lasting(&data, None, span)?;
         let data = self.unit.data.push_and_get_key(data);
         Ok(self.prvalue(ExprKind::Constant(data), ty, span))
     }

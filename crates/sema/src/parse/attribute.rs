@@ -25,6 +25,8 @@ pub(crate) enum AttributeKind {
     Unroll(Unroll),
     /// `ext_vector_type`.
     VectorLanes(u32),
+    /// The same, with a count that depends on template parameters.
+    DependentLanes(ExprId),
     /// `vector_size`.
     VectorBytes(u32),
     Space(AddressSpace),
@@ -157,7 +159,9 @@ const ATTRIBUTES: &[(&str, Form)] = &[
     ("destructor", Unsupported),
     ("enable_if", Unsupported),
     ("transparent_union", Unsupported),
+    ("abi_tag", Harmless),
     ("align_value", Harmless),
+    ("externally_visible", Harmless),
     ("annotate", Harmless),
     ("artificial", Harmless),
     ("cold", Harmless),
@@ -194,13 +198,40 @@ pub(crate) fn is_known_attribute(name: &[u8]) -> bool {
 }
 
 impl Sema<'_, '_> {
-    /// Any number of `__attribute__((...))`.
+    /// Any number of `__attribute__((...))` and `[[...]]`.
     #[inline]
     pub(crate) fn attributes(&mut self, out: &mut Vec<Attribute>) -> Parse<()> {
-        while self.eat_keyword(K::Attribute) {
-            self.nested(|this| this.attribute_list(out))?;
+        loop {
+            match self.token().kind {
+                T::Ident if self.eat_keyword(K::Attribute) => self.nested(|this| this.attribute_list(out))?,
+                T::LBracket if self.at_standard_attribute() => self.nested(|this| this.standard_attributes(out))?,
+                _ => return Ok(()),
+            }
         }
-        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn at_standard_attribute(&mut self) -> bool {
+        self.at(T::LBracket) && self.peek(1).kind == T::LBracket
+    }
+
+    /// `[[name, vendor::name(...)]]`. The vendors' names are not told apart.
+    fn standard_attributes(&mut self, out: &mut Vec<Attribute>) -> Parse<()> {
+        let (outer, inner) = (self.bump(), self.bump());
+        if self.at(T::Ident) && self.peek(1).kind == T::Ident && self.peek(2).kind == T::Colon {
+            (0..3).for_each(|_| _ = self.bump());
+        }
+        while self.at(T::Ident) || self.eat(T::Comma) {
+            while matches!(self.peek(1).kind, T::ColonColon | T::Colon) || (self.at(T::Colon) || self.at(T::ColonColon))
+            {
+                self.bump();
+            }
+            if self.at(T::Ident) {
+                out.extend(self.attribute()?);
+            }
+        }
+        self.close(T::RBracket, inner)?;
+        self.close(T::RBracket, outer).map(drop)
     }
 
     fn attribute_list(&mut self, out: &mut Vec<Attribute>) -> Parse<()> {
@@ -223,7 +254,13 @@ impl Sema<'_, '_> {
         let spelling = self.session.names.bytes(name);
         let is_foreign =
             spelling.starts_with(b"amdgpu_") && !matches!(self.session.options.target.arch, Arch::Amdgcn | Arch::R600);
+        let may_depend = spelling.ends_with(b"ext_vector_type") && self.in_pattern();
         let kind = match form(spelling).filter(|_| !is_foreign) {
+            Some(_) if may_depend && self.at(T::LParen) => match self.arguments()?[..] {
+                [lanes] if self.is_dependent(lanes) => Some(A::DependentLanes(lanes)),
+                [lanes] => self.attribute_number(lanes).map(A::VectorLanes),
+                _ => None,
+            },
             Some(Plain(build)) => self.attribute_numbers(name, span, 0, 0)?.map(|_| build()),
             Some(Numbers { min, max, build }) => self.attribute_numbers(name, span, min, max)?.and_then(|numbers| {
                 build(&numbers).inspect_err(|rule| _ = error!(self, span, "an argument of {} {rule}", name)).ok()
@@ -323,8 +360,9 @@ impl Sema<'_, '_> {
     /// The rest of `_Alignas(...)`.
     pub(crate) fn alignment_specifier(&mut self, span: Span, out: &mut Vec<Attribute>) -> Parse<()> {
         let open = self.open(T::LParen)?;
-        let align = if self.begins_type(self.token()) {
+        let align = if self.at_type() {
             let ty = self.nested(Self::type_name)?;
+            self.require_complete(self.unit.types.innermost_element(ty), span, "this operand");
             Some(self.unit.types.align(ty))
         } else {
             let arg = self.nested(Self::conditional_expression)?;

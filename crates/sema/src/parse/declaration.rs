@@ -9,7 +9,7 @@ use crate::{
     Sema,
     check::{Body, Designator, Pending},
     keyword::Keyword as K,
-    scope::{ScopeKind, Scopes},
+    scope::ScopeKind,
     tokens::{Parse, SyntaxError},
 };
 
@@ -20,20 +20,31 @@ impl Sema<'_, '_> {
     pub(crate) fn translation_unit(&mut self) {
         self.bump();
         while !self.at_end() {
-            self.release_tokens();
-            self.pending.clear();
-            self.operators = 0;
-            let start = self.cursor();
-            if self.external_declaration().is_err() {
-                self.scopes.leave_to(Scopes::FILE);
-                self.skip_construct(start);
-                self.eat(T::RBrace);
+            // C++ parses tokens again, long after it has passed them.
+            if !self.cxx {
+                self.release_tokens();
+                self.pending.clear();
             }
-            if self.unit.types.is_full() {
-                self.past_limit("the program has more than 16 million types".to_owned());
+            if self.recovering_declaration().is_err() {
+                self.eat(T::RBrace);
             }
         }
         self.finish_unit();
+    }
+
+    /// One declaration outside any function. After a syntax error, which it passes on, the rest has been skipped.
+    pub(crate) fn recovering_declaration(&mut self) -> Parse<()> {
+        self.operators = 0;
+        let (start, scope) = (self.cursor(), self.scopes.current());
+        let parsed = self.external_declaration();
+        if parsed.is_err() {
+            self.scopes.leave_to(scope);
+            self.skip_construct(start);
+        }
+        if self.unit.types.is_full() {
+            self.past_limit("the program has more than 16 million types".to_owned());
+        }
+        parsed
     }
 
     fn external_declaration(&mut self) -> Parse<()> {
@@ -59,6 +70,9 @@ impl Sema<'_, '_> {
 
     /// A declaration with its `;`, or a function definition. Adds a statement for each variable.
     pub(crate) fn declaration(&mut self, place: Place, out: &mut Statements) -> Parse<()> {
+        if self.cxx {
+            return self.cxx_declaration(place, out);
+        }
         if self.at_keyword(K::StaticAssert) {
             return self.static_assertion();
         }
@@ -145,7 +159,10 @@ impl Sema<'_, '_> {
         let mut deepest = self.operators;
         self.nested(|this| {
             while !this.at(T::RBrace) {
-                items.push(this.sibling(&mut deepest, Self::list_item)?);
+                match this.cxx {
+                    true => this.sibling(&mut deepest, |this| this.expression_element(Self::list_item, &mut items))?,
+                    false => items.push(this.sibling(&mut deepest, Self::list_item)?),
+                }
                 if !this.eat(T::Comma) {
                     break;
                 }
@@ -166,7 +183,9 @@ impl Sema<'_, '_> {
             self.bump();
             warning!(self, GnuDesignator, start, "'name: value' is obsolete").help("write '.name = value'");
         } else {
-            while matches!(self.token().kind, T::Dot | T::LBracket) {
+            while matches!(self.token().kind, T::Dot | T::LBracket)
+                && !(self.cxx && path.is_empty() && self.at_lambda())
+            {
                 path.push(self.designator()?);
             }
             match path[..] {

@@ -1,6 +1,6 @@
 //! Declarators (C99 6.7.5). They are read into layers, from the name outwards, and the type is then built inwards.
 
-use oxcl_ast::{ExprId, QualType, Qualifiers, TypeKind, VarId};
+use oxcl_ast::{ExprId, QualType, Qualifiers, Reference, Role, TypeKind, VarId};
 use oxcl_base::{List, Name, Span};
 use oxcl_preprocess::TokenKind as T;
 use smallvec::SmallVec;
@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::{Attribute, Place, Specifiers};
 use crate::{
     Sema,
+    cxx::{DeclaratorExtras, FunctionExtras, SpecifierWords},
     keyword::Keyword as K,
     scope::ScopeKind,
     tokens::{Parse, SyntaxError},
@@ -33,6 +34,15 @@ pub(crate) struct Declarator {
     /// From `__asm("label")`.
     pub symbol: Option<Name>,
     pub attributes: Vec<Attribute>,
+    pub cxx: DeclaratorExtras,
+}
+
+impl Declarator {
+    #[inline]
+    pub fn new(span: Span, ty: QualType) -> Self {
+        let (params, array_qualifiers, symbol, attributes, cxx) = Default::default();
+        Self { name: Name::EMPTY, span, ty, params, array_qualifiers, symbol, attributes, cxx }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,28 +50,33 @@ enum Layer {
     Pointer(Qualifiers),
     Block(Qualifiers),
     Array(Option<ExprId>),
-    Function { params: List<VarId>, variadic: bool },
+    Reference(Reference),
+    MemberPointer(QualType, Qualifiers),
+    Function { params: List<VarId>, variadic: bool, extras: FunctionExtras },
 }
 
 type Layers = SmallVec<[(Layer, Span); 4]>;
 
 impl Sema<'_, '_> {
     pub(crate) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parse<Declarator> {
-        let (params, array_qualifiers, symbol, attributes) = Default::default();
         let span = if naming == Naming::Required { self.span() } else { specifiers.span };
-        let ty = specifiers.ty;
-        let mut declarator = Declarator { name: Name::EMPTY, span, ty, params, array_qualifiers, symbol, attributes };
+        let mut declarator = Declarator::new(span, specifiers.ty);
+        declarator.cxx.may_initialize = specifiers.words.contains(SpecifierWords::MAY_INITIALIZE);
+        if specifiers.words.contains(SpecifierWords::NO_TYPE) {
+            declarator.cxx.role = Role::Constructor;
+        }
         let mut layers = Layers::new();
         self.layers(&mut declarator, &mut layers, naming)
             .inspect_err(|_| _ = self.scopes.lost.insert(declarator.name))?;
-        if self.at(T::Ident) {
+        if self.at(T::Ident) || self.at(T::LBracket) {
             self.declarator_suffix(&mut declarator)?;
         }
+        declarator.ty = declarator.cxx.target.unwrap_or(declarator.ty);
         for &(layer, span) in layers.iter().rev() {
             declarator.ty = self.wrap(declarator.ty, layer, span, declarator.span);
         }
-        if let Some(&(Layer::Function { params, .. }, _)) = layers.first() {
-            declarator.params = Some(params);
+        if let Some(&(Layer::Function { params, extras, .. }, _)) = layers.first() {
+            (declarator.params, declarator.cxx.function) = (Some(params), extras);
         }
         declarator.ty = self.apply_type_attributes(declarator.ty, &mut declarator.attributes);
         if let Some(pipe) = specifiers.pipe {
@@ -77,7 +92,12 @@ impl Sema<'_, '_> {
             Layer::Pointer(qualifiers) => (self.build_pointer(inner, span), qualifiers),
             Layer::Block(qualifiers) => (self.build_block_type(inner, span), qualifiers),
             Layer::Array(len) => (self.build_array(inner, len, span), Qualifiers::NONE),
-            Layer::Function { params, variadic } => {
+            Layer::Reference(kind) => (self.build_reference(inner, kind, span), Qualifiers::NONE),
+            Layer::MemberPointer(class, qualifiers) => (self.build_member_pointer(inner, class, span), qualifiers),
+            Layer::Function { params, variadic, extras } if self.cxx => {
+                (self.cxx_function_type(inner, params, variadic, extras, name), Qualifiers::NONE)
+            }
+            Layer::Function { params, variadic, .. } => {
                 (self.build_function_type(inner, params, variadic, name), Qualifiers::NONE)
             }
         };
@@ -96,14 +116,14 @@ impl Sema<'_, '_> {
 
     fn layers(&mut self, declarator: &mut Declarator, layers: &mut Layers, naming: Naming) -> Parse<()> {
         self.attributes(&mut declarator.attributes)?;
-        if let kind @ (T::Star | T::Caret) = self.token().kind {
-            let span = self.bump();
-            let qualifiers = self.pointer_qualifiers(declarator)?;
+        let span = self.span();
+        if let Some(layer) = self.pointer_layer(declarator)? {
             self.nested(|this| this.layers(declarator, layers, naming))?;
-            layers.push((if kind == T::Star { Layer::Pointer(qualifiers) } else { Layer::Block(qualifiers) }, span));
+            layers.push((layer, span));
             return Ok(());
         }
-        if self.at_name() && naming != Naming::Abstract {
+        if self.cxx && self.declarator_id(declarator, naming)? {
+        } else if self.at_name() && naming != Naming::Abstract {
             declarator.name = self.token().name;
             declarator.span = self.bump();
         } else if self.at(T::LParen) && (naming == Naming::Required || !self.at_parameters()) {
@@ -116,7 +136,19 @@ impl Sema<'_, '_> {
         loop {
             let span = self.span();
             let layer = match self.token().kind {
+                T::LBracket if self.at_standard_attribute() => {
+                    self.attributes(&mut declarator.attributes)?;
+                    continue;
+                }
                 T::LBracket => self.array_layer(declarator)?,
+                T::LParen if self.cxx => {
+                    let is_ambiguous = declarator.cxx.may_initialize || naming == Naming::Abstract;
+                    if is_ambiguous && !self.at_parameter_clause() {
+                        return Ok(());
+                    }
+                    let (params, variadic, extras) = self.nested(Self::cxx_function_layer)?;
+                    Layer::Function { params, variadic, extras }
+                }
                 T::LParen => self.nested(Self::function_layer)?,
                 _ => return Ok(()),
             };
@@ -124,8 +156,32 @@ impl Sema<'_, '_> {
         }
     }
 
+    /// `*`, `^`, `&`, `&&` or `Class::*`, with its qualifiers.
+    #[inline]
+    fn pointer_layer(&mut self, declarator: &mut Declarator) -> Parse<Option<Layer>> {
+        let kind = self.token().kind;
+        let class = if self.cxx { self.member_pointer_class() } else { None };
+        if class.is_none() {
+            if !(matches!(kind, T::Star | T::Caret) || (self.cxx && matches!(kind, T::Amp | T::AmpAmp))) {
+                return Ok(None);
+            }
+            self.bump();
+        }
+        let qualifiers = self.pointer_qualifiers(declarator)?;
+        Ok(Some(match (class, kind) {
+            (Some(class), _) => Layer::MemberPointer(class, qualifiers),
+            (_, T::Star) => Layer::Pointer(qualifiers),
+            (_, T::Caret) => Layer::Block(qualifiers),
+            (_, T::Amp) => Layer::Reference(Reference::LValue),
+            _ => Layer::Reference(Reference::RValue),
+        }))
+    }
+
     /// At a `(` where a declarator may have no name: whether it opens parameters, not a nested declarator.
     fn at_parameters(&mut self) -> bool {
+        if self.cxx {
+            return self.at_abstract_parameters() || !self.at_abstract_declarator();
+        }
         let next = self.peek(1);
         matches!(next.kind, T::RParen | T::Ellipsis)
             || self.keyword_of(next).is_some_and(K::begins_declaration)
@@ -176,7 +232,7 @@ impl Sema<'_, '_> {
         self.scopes.leave_to(outer);
         let variadic = variadic?;
         self.close(T::RParen, open)?;
-        Ok(Layer::Function { params: self.unit.var_lists.add(params), variadic })
+        Ok(Layer::Function { params: self.unit.var_lists.add(params), variadic, extras: FunctionExtras::default() })
     }
 
     /// Returns whether they end in `...`.

@@ -88,6 +88,9 @@ impl Sema<'_, '_> {
     /// An expression whose operators bind at least as tightly as `lowest`.
     fn binary_expression(&mut self, lowest: u8) -> Parse<ExprId> {
         let mut left = self.cast_expression()?;
+        if self.cxx {
+            left = self.member_pointer_operators(left)?;
+        }
         loop {
             if self.at(T::Question) && lowest <= CONDITIONAL {
                 left = self.nested(|this| this.conditional_branches(left))?;
@@ -97,9 +100,13 @@ impl Sema<'_, '_> {
             else {
                 return Ok(left);
             };
+            if self.cxx && self.ends_operand() {
+                return Ok(left);
+            }
             self.count_operator()?;
             let span = self.bump();
             let right = match precedence {
+                ASSIGNMENT if self.cxx && self.at(T::LBrace) => self.braced_list()?,
                 ASSIGNMENT => self.nested(Self::assignment_expression)?,
                 _ => self.binary_expression(precedence + 1)?,
             };
@@ -114,7 +121,7 @@ impl Sema<'_, '_> {
         if !self.eat(T::Colon) {
             return Err(self.expected("':' to go with the '?'"));
         }
-        let otherwise = self.conditional_expression()?;
+        let otherwise = if self.cxx { self.last_operand()? } else { self.conditional_expression()? };
         Ok(match then {
             Some(then) => self.build_conditional(condition, then, otherwise, question),
             None => self.build_fallback(condition, otherwise, question),
@@ -125,12 +132,15 @@ impl Sema<'_, '_> {
         let (kind, span) = (self.token().kind, self.span());
         let operand = match kind {
             T::Ident => match self.keyword() {
+                None | Some(K::Cxx(_)) if self.cxx => self.cxx_primary()?,
                 None => self.identifier()?,
                 Some(K::Sizeof) => return self.nested(|this| this.measure(Measure::Size)),
                 Some(K::Alignof) => return self.nested(|this| this.measure(Measure::Align)),
                 Some(K::VecStep) => return self.nested(|this| this.measure(Measure::VecStep)),
+                Some(keyword) if self.cxx && keyword.begins_type() => self.cxx_primary()?,
                 Some(keyword) => self.nested(|this| this.keyword_expression(keyword))?,
             },
+            T::ColonColon | T::LBracket if self.cxx => self.cxx_primary()?,
             T::Number => {
                 let name = self.token().name;
                 self.bump();
@@ -141,6 +151,12 @@ impl Sema<'_, '_> {
             _ => match prefix(kind) {
                 Some(op) => {
                     self.bump();
+                    if self.cxx
+                        && op == Prefix::AddressOf
+                        && let Some(pointer) = self.member_address(span)
+                    {
+                        return Ok(pointer);
+                    }
                     let operand = self.nested(Self::cast_expression)?;
                     return Ok(self.build_prefix(op, operand, span));
                 }
@@ -152,11 +168,14 @@ impl Sema<'_, '_> {
 
     #[inline]
     fn at_parenthesized_type(&mut self) -> bool {
+        if self.cxx {
+            return self.at_parenthesized_type_id();
+        }
         let next = self.peek(1);
         self.at(T::LParen) && self.begins_type(next)
     }
 
-    fn parenthesized_type(&mut self) -> Parse<(QualType, Span)> {
+    pub(crate) fn parenthesized_type(&mut self) -> Parse<(QualType, Span)> {
         let open = self.bump();
         let ty = self.type_name()?;
         Ok((ty, open.to(self.close(T::RParen, open)?)))
@@ -168,7 +187,7 @@ impl Sema<'_, '_> {
         if self.at(T::LBrace) {
             return self.compound_literal(ty, span);
         }
-        if self.unit.types.is_vector(ty)
+        if (self.unit.types.is_vector(ty) || (self.cxx && self.at_dependent_vector_literal(ty)))
             && self.at(T::LParen)
             && !self.at_parenthesized_type()
             && self.peek(1).kind != T::LBrace
@@ -190,6 +209,9 @@ impl Sema<'_, '_> {
     /// `sizeof`, `_Alignof` or `vec_step`.
     fn measure(&mut self, measure: Measure) -> Parse<ExprId> {
         let start = self.bump();
+        if self.cxx && self.at(T::Ellipsis) {
+            return self.pack_size(start);
+        }
         let operand = if self.at_parenthesized_type() {
             let (ty, span) = self.parenthesized_type()?;
             if !self.at(T::LBrace) {
@@ -197,7 +219,7 @@ impl Sema<'_, '_> {
             }
             self.compound_literal(ty, span)?
         } else {
-            self.cast_expression()?
+            self.unevaluated(Self::cast_expression)?
         };
         Ok(self.build_measure_of(measure, operand, self.since(start)))
     }
@@ -220,12 +242,13 @@ impl Sema<'_, '_> {
         let span = self.bump();
         Ok(match kind {
             T::LBracket => {
-                let index = self.expression()?;
+                let index = if self.cxx && self.at(T::LBrace) { self.braced_list()? } else { self.expression()? };
                 let close = self.close(T::RBracket, span)?;
                 self.build_index(operand, index, span.to(close))
             }
             T::PlusPlus => self.build_postfix(B::Add, operand, span),
             T::MinusMinus => self.build_postfix(B::Sub, operand, span),
+            _ if self.cxx => self.member_access(operand, kind == T::Arrow, span)?,
             _ => {
                 let (name, name_span) = self.name("a member's name")?;
                 self.index_member_lookup(name, self.ty(operand));
@@ -242,7 +265,10 @@ impl Sema<'_, '_> {
         let mut args = Arguments::new();
         let mut more = !self.at(T::RParen);
         while more {
-            args.push(self.assignment_expression()?);
+            match self.cxx {
+                true => self.expression_element(Self::initializer, &mut args)?,
+                false => args.push(self.assignment_expression()?),
+            }
             more = self.eat(T::Comma);
         }
         self.close(T::RParen, open)?;

@@ -13,6 +13,8 @@ mod specifiers;
 mod statement;
 
 pub(crate) use attribute::{Attribute, AttributeKind, is_known_attribute};
+pub(crate) use declaration::Statements;
 pub(crate) use declarator::{Declarator, Naming};
+pub(crate) use expression::{Arguments, infix};
 pub(crate) use pragma::Pragmas;
 pub(crate) use specifiers::{Place, Specifiers, StorageClass};

@@ -6,6 +6,7 @@ use oxcl_preprocess::TokenKind as T;
 
 use crate::{Sema, tokens::Parse};
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Pragmas {
     /// The extensions that `#pragma OPENCL EXTENSION` has enabled.
     enabled: Vec<String>,
@@ -38,7 +39,7 @@ pub(super) fn unroll_by(count: i128) -> Unroll {
 }
 
 impl Sema<'_, '_> {
-    pub(super) fn pragma_outside_function(&mut self) {
+    pub(crate) fn pragma_outside_function(&mut self) {
         if let Some((_, span)) = self.pragma() {
             error!(self, span, "a loop pragma must stand before a loop");
         }

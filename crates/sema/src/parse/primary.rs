@@ -30,7 +30,11 @@ impl Sema<'_, '_> {
 
     pub(super) fn parenthesized(&mut self) -> Parse<ExprId> {
         let open = self.bump();
-        let inner = if self.at(T::LBrace) { self.statement_expression()? } else { self.expression()? };
+        let inner = match self.at(T::LBrace) {
+            true => self.statement_expression()?,
+            false if self.cxx => self.expression_or_fold()?,
+            false => self.expression()?,
+        };
         let span = open.to(self.close(T::RParen, open)?);
         Ok(self.build_parentheses(inner, span))
     }
@@ -42,9 +46,11 @@ impl Sema<'_, '_> {
             return Err(SyntaxError);
         }
         let outer = self.scopes.enter(ScopeKind::Block);
-        let region = self.body().enter_region(span, "a statement expression");
+        let (region, temporaries) = (self.body().region(), std::mem::take(&mut self.cpp.here.temporaries));
+        self.body().enter_region(span, "a statement expression");
         let body = self.block_items();
-        self.body().leave_region(region);
+        self.body().leave_regions(region);
+        self.cpp.here.temporaries = temporaries;
         self.scopes.leave_to(outer);
         Ok(self.build_statements(&body?, self.since(span)))
     }

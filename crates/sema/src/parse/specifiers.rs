@@ -7,6 +7,7 @@ use oxcl_preprocess::{Token, TokenKind as T};
 use super::{Attribute, AttributeKind, Naming};
 use crate::{
     Sema,
+    cxx::SpecifierWords,
     index::{Symbol, Usage},
     keyword::{IMAGES, Keyword as K},
     scope::Entity,
@@ -46,6 +47,7 @@ pub(crate) struct Specifiers {
     /// They declare or define a tag, so the declaration needs no declarator.
     pub declares_tag: bool,
     pub attributes: Vec<Attribute>,
+    pub words: SpecifierWords,
 }
 
 impl Specifiers {
@@ -63,6 +65,7 @@ impl Specifiers {
             deduced: false,
             declares_tag: false,
             attributes,
+            words: SpecifierWords::empty(),
         }
     }
 }
@@ -94,9 +97,17 @@ impl Sema<'_, '_> {
             }
     }
 
+    /// Whether a type name begins here, where an expression could too.
+    pub(crate) fn at_type(&mut self) -> bool {
+        if self.cxx { self.at_type_id(false) } else { self.begins_type(self.token()) }
+    }
+
     /// Whether a declaration begins here, where a statement could too.
     #[inline]
     pub(crate) fn at_declaration(&mut self) -> bool {
+        if self.cxx {
+            return self.at_cxx_declaration();
+        }
         if !self.at(T::Ident) {
             return false;
         }
@@ -127,8 +138,23 @@ impl Sema<'_, '_> {
     pub(crate) fn specifiers(&mut self, place: Place) -> Parse<Specifiers> {
         let mut specifiers = Specifiers::of(QualType::ERROR, self.span());
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::NONE);
-        while self.at(T::Ident) {
+        while self.at(T::Ident) || (self.at(T::ColonColon) && words.is_empty()) || self.at_standard_attribute() {
             match self.keyword() {
+                None if self.at(T::LBracket) => self.attributes(&mut specifiers.attributes)?,
+                None if self.cxx && words.is_empty() => {
+                    words.span = self.span();
+                    words.base = self.named_type(place, &specifiers)?;
+                    if words.base.is_none() {
+                        break;
+                    }
+                }
+                Some(K::Cxx(keyword)) if keyword.begins_declaration() => {
+                    if keyword.begins_type() && !words.is_empty() {
+                        break;
+                    }
+                    words.span = self.span();
+                    words.base = self.cxx_specifier(keyword, place, &mut specifiers)?.or(words.base);
+                }
                 None if words.is_empty() => {
                     let (name, span) = (self.token().name, self.span());
                     words.base = Some(match self.lookup(name) {
@@ -167,6 +193,14 @@ impl Sema<'_, '_> {
                 Some(keyword) if keyword.begins_declaration() => self.storage_word(keyword, place, &mut specifiers)?,
                 Some(_) => break,
             }
+        }
+        if self.cxx && words.is_empty() && self.at_typeless_declarator(place) {
+            (words.base, specifiers.words) = (Some(QualType::VOID), specifiers.words | SpecifierWords::NO_TYPE);
+        } else if self.cxx
+            && matches!(place, Place::File | Place::Block)
+            && specifiers.storage != Some(StorageClass::Typedef)
+        {
+            specifiers.words |= SpecifierWords::MAY_INITIALIZE;
         }
         if words.is_empty() {
             words.base = Some(self.missing_type(place, &specifiers)?);
@@ -240,7 +274,7 @@ impl Sema<'_, '_> {
                 error!(self, span, "{language} has no {} storage class", name).fix(span, "");
                 return Ok(());
             }
-            _ if matches!(place, Place::Parameter | Place::Field | Place::TypeName) => {
+            _ if matches!(place, Place::Parameter | Place::TypeName) || (place == Place::Field && !self.cxx) => {
                 error!(self, span, "{} is not allowed here", name).fix(span, "");
                 return Ok(());
             }
@@ -283,6 +317,8 @@ impl Sema<'_, '_> {
         }
         words.span = span;
         let base = match keyword {
+            K::Struct | K::Union if self.cxx => self.nested(|this| this.class_specifier(place, specifiers))?,
+            K::Enum if self.cxx => self.nested(|this| this.cxx_enum_specifier(place, specifiers))?,
             K::Struct | K::Union => self.nested(|this| this.record_specifier(place, specifiers))?,
             K::Enum => self.nested(|this| this.enum_specifier(place, specifiers))?,
             K::Typeof => self.nested(Self::typeof_specifier)?,
@@ -339,6 +375,7 @@ impl Sema<'_, '_> {
             (QualType::INT, length, _) => {
                 [Scalar::Short, Scalar::Int, Scalar::Long, Scalar::LongLong][(length + 1) as usize]
             }
+            (QualType::DOUBLE, 1, None) if self.cxx => Scalar::LongDouble,
             (QualType::DOUBLE, 1, None) => return base,
             _ => {
                 error!(self, words.span, "{} cannot be short, long, signed or unsigned in this way", base);
@@ -363,10 +400,10 @@ impl Sema<'_, '_> {
     fn typeof_specifier(&mut self) -> Parse<QualType> {
         self.bump();
         let open = self.open(T::LParen)?;
-        let ty = if self.begins_type(self.token()) {
+        let ty = if self.at_type() {
             self.type_name()?
         } else {
-            let operand = self.expression()?;
+            let operand = self.unevaluated(Self::expression)?;
             self.type_of_operand(operand)
         };
         self.close(T::RParen, open)?;

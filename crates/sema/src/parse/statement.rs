@@ -19,7 +19,7 @@ impl Sema<'_, '_> {
         Ok(self.block_of(body, span))
     }
 
-    fn block_of(&mut self, body: Statements, span: Span) -> StmtId {
+    pub(crate) fn block_of(&mut self, body: Statements, span: Span) -> StmtId {
         let body = self.unit.stmt_lists.add(body);
         self.add_stmt(StmtKind::Block(body), span)
     }
@@ -36,7 +36,9 @@ impl Sema<'_, '_> {
             if self.sibling(&mut deepest, |this| this.statement(&mut body, true)).is_err() {
                 self.scopes.leave_to(scope);
                 self.skip_construct(start);
+                self.cpp.here.temporaries.clear();
             }
+            self.refuse_unexpanded(start.token().span());
         }
         self.operators = deepest;
         self.pragmas.fp_contract = fp_contract;
@@ -46,11 +48,12 @@ impl Sema<'_, '_> {
 
     /// Runs `parse` in a scope of its own, and makes one statement of what it adds.
     #[inline]
-    fn scoped(&mut self, parse: impl FnOnce(&mut Self, &mut Statements) -> Parse<()>) -> Parse<StmtId> {
+    pub(crate) fn scoped(&mut self, parse: impl FnOnce(&mut Self, &mut Statements) -> Parse<()>) -> Parse<StmtId> {
         let span = self.span();
         let outer = self.scopes.enter(ScopeKind::Block);
-        let mut body = Statements::new();
+        let (mut body, region) = (Statements::new(), self.body().region());
         let parsed = self.nested(|this| parse(this, &mut body));
+        self.body().leave_regions(region);
         self.scopes.leave_to(outer);
         parsed?;
         Ok(match body[..] {
@@ -60,7 +63,7 @@ impl Sema<'_, '_> {
     }
 
     /// The body of a loop, or a branch.
-    fn substatement(&mut self) -> Parse<StmtId> {
+    pub(crate) fn substatement(&mut self) -> Parse<StmtId> {
         self.scoped(|this, out| this.statement(out, false))
     }
 
@@ -78,6 +81,7 @@ impl Sema<'_, '_> {
                     hint => unroll = hint.or(unroll),
                 },
                 (T::Ident, Some(K::Attribute)) if self.statement_attributes(&mut unroll)? => {}
+                (T::LBracket, _) if self.at_standard_attribute() && self.statement_attributes(&mut unroll)? => {}
                 (T::Ident, Some(K::Extension)) => _ = self.bump(),
                 (T::Ident, Some(K::Case | K::Default)) => {
                     out.extend(self.case_label()?);
@@ -105,7 +109,11 @@ impl Sema<'_, '_> {
             return Err(SyntaxError);
         }
         if self.at_declaration() {
-            return if in_block { self.declaration(Place::Block, out) } else { Err(self.expected("a statement")) };
+            return if in_block || self.cxx {
+                self.declaration(Place::Block, out)
+            } else {
+                Err(self.expected("a statement"))
+            };
         }
         if !self.eat(T::Semi) {
             let statement = self.unlabeled_statement(unroll.map_or(Unroll::Unspecified, |(unroll, _)| unroll))?;
@@ -117,7 +125,7 @@ impl Sema<'_, '_> {
     /// Consumes attributes if they belong to a statement, and not to a declaration.
     fn statement_attributes(&mut self, unroll: &mut Option<(Unroll, Span)>) -> Parse<bool> {
         let start = self.cursor();
-        while self.eat_keyword(K::Attribute) {
+        while self.eat_keyword(K::Attribute) || self.at_standard_attribute() {
             self.skip_balanced();
         }
         let is_declaration = self.at_declaration();
@@ -155,6 +163,7 @@ impl Sema<'_, '_> {
             Some(K::Switch) => return self.scoped(Self::switch_statement),
             Some(K::While | K::Do | K::For) => return self.scoped(|this, out| this.loop_statement(unroll, out)),
             Some(K::Asm) => self.asm_statement()?,
+            Some(K::Cxx(crate::cxx::Keyword::Try)) => return Err(self.refuse_try()),
             Some(K::Break | K::Continue) => {
                 let is_break = self.at_keyword(K::Break);
                 self.bump();
@@ -167,7 +176,11 @@ impl Sema<'_, '_> {
             }
             Some(K::Return) => {
                 self.bump();
-                let value = if self.at(T::Semi) { None } else { Some(self.expression()?) };
+                let value = match self.token().kind {
+                    T::Semi => None,
+                    T::LBrace if self.cxx => Some(self.braced_list()?),
+                    _ => Some(self.expression()?),
+                };
                 self.build_return(value, span)
             }
             _ if self.at(T::LBrace) => {
@@ -177,7 +190,8 @@ impl Sema<'_, '_> {
                 let value = self.expression()?;
                 // The last statement of `({ ... })` gives its value.
                 let is_result = self.at(T::Semi) && self.peek(1).kind == T::RBrace && self.peek(2).kind == T::RParen;
-                StmtKind::Expr(if is_result { self.discard(value) } else { self.unused_value(value) })
+                let value = if is_result { self.discard(value) } else { self.unused_value(value) };
+                StmtKind::Expr(self.after_discarding(value))
             }
         };
         self.expect_semicolon("after the statement")?;
@@ -185,24 +199,29 @@ impl Sema<'_, '_> {
     }
 
     /// `( expression )` after a keyword. An error inside does not cost the statement's body its check.
-    fn controlling_expression(&mut self) -> Parse<ExprId> {
+    /// In C++ there may be declarations too, which go to `out`.
+    fn controlling_expression(&mut self, allows_statement: bool, out: &mut Statements) -> Parse<ExprId> {
         let start = self.cursor();
         let open = self.open(T::LParen)?;
-        match self.expression().and_then(|value| self.close(T::RParen, open).map(|_| value)) {
+        let value = if self.cxx { self.condition_clause(allows_statement, out) } else { self.expression() };
+        match value.and_then(|value| self.close(T::RParen, open).map(|_| value)) {
             Ok(value) => Ok(value),
             Err(_) if self.at(T::LBrace) => Ok(self.error_expr(open)),
             Err(_) => self.skip_parentheses(start).map(|()| self.error_expr(open)),
         }
     }
 
-    fn condition(&mut self) -> Parse<ExprId> {
-        let value = self.controlling_expression()?;
+    fn condition(&mut self, allows_statement: bool, out: &mut Statements) -> Parse<ExprId> {
+        let value = self.controlling_expression(allows_statement, out)?;
         Ok(self.build_statement_condition(value))
     }
 
     fn if_statement(&mut self, out: &mut Statements) -> Parse<()> {
         let span = self.bump();
-        let condition = self.condition()?;
+        if self.cxx && self.at_constexpr_if() {
+            return self.constexpr_if(out);
+        }
+        let condition = self.condition(true, out)?;
         self.warn_if_body_is_empty();
         let then = self.substatement()?;
         let otherwise = match self.eat_keyword(K::Else) {
@@ -220,7 +239,7 @@ impl Sema<'_, '_> {
 
     fn switch_statement(&mut self, out: &mut Statements) -> Parse<()> {
         let span = self.bump();
-        let value = self.controlling_expression()?;
+        let value = self.controlling_expression(true, out)?;
         self.begin_switch(value);
         let body = self.substatement();
         let kind = self.finish_switch(body.as_ref().ok().copied());
@@ -231,20 +250,26 @@ impl Sema<'_, '_> {
 
     fn loop_statement(&mut self, unroll: Unroll, out: &mut Statements) -> Parse<()> {
         let (keyword, span) = (self.keyword(), self.bump());
+        // The variable that a condition declares.
+        let mut prelude = Statements::new();
         let (mut condition, step) = match keyword {
-            Some(K::For) => self.for_clauses(out)?,
-            Some(K::While) => (Some(self.condition()?), None),
+            Some(K::For) if self.cxx && self.at_range_for() => return self.range_for(unroll, span, out),
+            Some(K::For) => self.for_clauses(out, &mut prelude)?,
+            Some(K::While) => (Some(self.condition(false, &mut prelude)?), None),
             _ => (None, None),
         };
         self.body().loops += 1;
         let body = self.substatement();
         self.body().loops -= 1;
-        let (body, test_first) = (body?, keyword != Some(K::Do));
+        let (mut body, test_first) = (body?, keyword != Some(K::Do));
+        if let Some(condition) = condition.take_if(|_| !prelude.is_empty()) {
+            body = self.guarded_body(prelude, condition, body);
+        }
         if !test_first {
             if !self.eat_keyword(K::While) {
                 return Err(self.expected("'while' after the body of 'do'"));
             }
-            condition = Some(self.condition()?);
+            condition = Some(self.condition(false, out)?);
             self.expect_semicolon("after 'do ... while'")?;
         }
         out.push(self.add_stmt(StmtKind::Loop { condition, step, body, test_first, unroll }, span));
@@ -252,16 +277,28 @@ impl Sema<'_, '_> {
     }
 
     /// Adds the first clause to `out`, and returns the condition and the step.
-    fn for_clauses(&mut self, out: &mut Statements) -> Parse<(Option<ExprId>, Option<ExprId>)> {
+    fn for_clauses(
+        &mut self,
+        out: &mut Statements,
+        prelude: &mut Statements,
+    ) -> Parse<(Option<ExprId>, Option<ExprId>)> {
         let open = self.open(T::LParen)?;
         if self.at_declaration() {
             self.declaration(Place::Block, out)?;
         } else if let Some(first) = self.for_clause(T::Semi)? {
             let first = self.unused_value(first);
+            let first = self.after_discarding(first);
             out.push(self.add_stmt(StmtKind::Expr(first), self.span_of(first)));
         }
-        let condition = self.for_clause(T::Semi)?.map(|value| self.build_statement_condition(value));
-        let step = self.for_clause(T::RParen)?.map(|value| self.unused_value(value));
+        let condition = match self.cxx && self.at_declaration() {
+            true => {
+                Some(self.condition_clause(false, prelude).and_then(|value| self.expect(T::Semi, "").map(|_| value))?)
+            }
+            false => self.for_clause(T::Semi)?,
+        };
+        let condition = condition.map(|value| self.build_statement_condition(value));
+        let step =
+            self.for_clause(T::RParen)?.map(|value| self.unused_value(value)).map(|value| self.after_discarding(value));
         self.close(T::RParen, open)?;
         Ok((condition, step))
     }

@@ -19,7 +19,7 @@ impl Sema<'_, '_> {
         let (is_kernel, linkage) = (function.is_kernel(), function.linkage);
         let name = self.session.names.bytes(declarator.name);
         let may_be_variadic = name == b"printf" || name.starts_with(b"__");
-        if name == b"main" {
+        if name == b"main" && function.origin.parent == oxcl_ast::Parent::File {
             error!(self, span, "a function cannot be called 'main'");
         }
         let signature = self.unit.types.signature(declarator.ty);

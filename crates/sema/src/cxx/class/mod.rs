@@ -1,0 +1,247 @@
+//! Classes: what is known about each, and how they derive from one another.
+
+mod define;
+mod layout;
+mod memberwise;
+mod special;
+
+use oxcl_ast::{Argument, Cast, ExprId, ExprKind, FieldId, FunctionId, QualType, RecordId, TemplateId, TypeKind};
+use oxcl_base::{List, Name, Span};
+use smallvec::SmallVec;
+pub(super) use special::{Special, Status};
+
+use super::{access::Friend, replay::SavedId, template::Guide};
+use crate::{
+    Sema,
+    check::FieldDeclaration,
+    scope::{Entity, ScopeId, Visibility},
+};
+
+bitflags::bitflags! {
+    /// With none of these, a class behaves as a struct does in C.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub(crate) struct ClassFlags: u32 {
+        /// Each of these operations needs overload resolution, in the class or in a part of it.
+        const OWN_DEFAULT = 1 << 0;
+        const OWN_COPY = 1 << 1;
+        const OWN_ASSIGNMENT = 1 << 2;
+        const OWN_DESTRUCTION = 1 << 3;
+        const HAS_MUTABLE = 1 << 4;
+        /// Not a POD in the sense of C++03, so a derived class may use its tail padding.
+        const SHARES_PADDING = 1 << 5;
+        const MIXED_LAYOUT = 1 << 6;
+        const INHERITED = (1 << 7) - 1;
+
+        const NOT_AGGREGATE = 1 << 7;
+        const EMPTY = 1 << 8;
+        const FINAL = 1 << 9;
+        /// Its definition has begun.
+        const BEGUN = 1 << 10;
+        /// An explicit specialisation.
+        const SPECIALIZED = 1 << 11;
+        const CONSTRUCTORS_DECLARED = 1 << 12;
+        const ASSIGNMENTS_DECLARED = 1 << 13;
+        const DESTRUCTOR_DECLARED = 1 << 14;
+        /// It, or a base, has a conversion function.
+        const CONVERTS = 1 << 15;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Class {
+    pub scope: Option<ScopeId>,
+    pub flags: ClassFlags,
+    pub bases: Vec<Base>,
+    /// That of the members being declared.
+    pub visibility: Visibility,
+    /// One for each field, until the class is laid out.
+    pub fields: Vec<(FieldDeclaration, Visibility)>,
+    pub friends: Vec<Friend>,
+    /// For argument-dependent lookup.
+    pub friend_functions: Vec<(Name, Entity)>,
+    /// The bases whose constructors it inherits.
+    pub constructing_bases: Vec<RecordId>,
+    /// The definition of a member of a class template, which nothing has needed yet.
+    pub deferred: Option<(SavedId, bool)>,
+    /// The template or partial specialisation that it was instantiated from, with the arguments of that.
+    pub instance: Option<(TemplateId, List<Argument>)>,
+    /// Which of that template's outside definitions have been applied to it.
+    pub applied: Vec<usize>,
+    /// Set for the definition of a class within a template.
+    pub pattern: Option<Box<Pattern>>,
+}
+
+pub(crate) struct Pattern {
+    /// Dependent.
+    pub ty: QualType,
+    pub template: Option<TemplateId>,
+    pub constructors: Vec<Guide>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Base {
+    pub record: RecordId,
+    pub field: FieldId,
+    pub visibility: Visibility,
+    /// It was written in terms of a template's parameters.
+    pub is_dependent: bool,
+}
+
+/// What is checked once the outermost class is complete.
+#[derive(Clone, Copy)]
+pub(crate) enum Late {
+    Body(FunctionId),
+    DefaultArguments(FunctionId),
+    Initializer(FieldId),
+}
+
+/// The base fields that lead from a class to one of its bases.
+pub(super) struct BasePath {
+    pub fields: SmallVec<[FieldId; 2]>,
+    pub is_ambiguous: bool,
+}
+
+impl Sema<'_, '_> {
+    #[inline]
+    pub(super) fn class(&self, record: RecordId) -> &Class {
+        self.cpp.classes.get(record.index()).unwrap_or(&self.cpp.plain_class)
+    }
+
+    pub(super) fn class_mut(&mut self, record: RecordId) -> &mut Class {
+        if self.cpp.classes.len() <= record.index() {
+            self.cpp.classes.resize_with(record.index() + 1, Class::default);
+        }
+        &mut self.cpp.classes[record.index()]
+    }
+
+    /// The class that `ty` is, or the template definition that the parser is inside of.
+    pub(super) fn class_of(&self, ty: QualType) -> Option<RecordId> {
+        self.unit.types.record(ty).or_else(|| {
+            let &record = self.cpp.pattern_classes.get(&self.unit.types.canonical(ty).unqualified())?;
+            self.scopes
+                .outwards(self.scopes.current())
+                .any(|id| self.scopes[id].record() == Some(record))
+                .then_some(record)
+        })
+    }
+
+    pub(super) fn class_type(&self, record: RecordId) -> QualType {
+        self.class(record).pattern.as_ref().map_or_else(|| self.unit.types.record_type(record), |pattern| pattern.ty)
+    }
+
+    /// Whether `ty`, or the element of an array, is a class with one of these flags.
+    #[inline]
+    pub(crate) fn has_class_flag(&self, ty: QualType, flags: ClassFlags) -> bool {
+        let types = &self.unit.types;
+        types.record(types.innermost_element(ty)).is_some_and(|record| self.class(record).flags.intersects(flags))
+    }
+
+    pub(crate) fn has_mutable_member(&self, ty: QualType) -> bool {
+        self.has_class_flag(ty, ClassFlags::HAS_MUTABLE)
+    }
+
+    pub(crate) fn is_aggregate_class(&self, record: RecordId) -> bool {
+        !self.class(record).flags.contains(ClassFlags::NOT_AGGREGATE)
+    }
+
+    pub(super) fn base_path(&self, derived: RecordId, base: RecordId) -> Option<BasePath> {
+        let mut found: Option<BasePath> = None;
+        for direct in &self.class(derived).bases {
+            let rest = match direct.record == base {
+                true => Some(BasePath { fields: SmallVec::new(), is_ambiguous: false }),
+                false => self.base_path(direct.record, base),
+            };
+            match (&mut found, rest) {
+                (Some(first), Some(_)) => first.is_ambiguous = true,
+                (None, Some(mut path)) => {
+                    path.fields.insert(0, direct.field);
+                    found = Some(path);
+                }
+                (_, None) => {}
+            }
+        }
+        found
+    }
+
+    /// How many steps lead from `derived` to `base`: 0 if they are one type.
+    pub(super) fn derivation(&mut self, derived: QualType, base: QualType) -> Option<usize> {
+        if self.unit.types.same(derived, base) {
+            return Some(0);
+        }
+        let (from, to) = (self.unit.types.record(derived)?, self.unit.types.record(base)?);
+        self.try_complete(derived, self.span());
+        Some(self.base_path(from, to)?.fields.len())
+    }
+
+    /// The way to a base that a conversion may take. `is_checked` is false where access does not matter.
+    pub(super) fn usable_base_path(
+        &mut self,
+        derived: QualType,
+        base: QualType,
+        is_checked: bool,
+        span: Span,
+    ) -> Option<BasePath> {
+        let (from, to) = (self.unit.types.record(derived)?, self.unit.types.record(base)?);
+        let (derived, base) = (derived.unqualified(), base.unqualified());
+        let path = if from == to {
+            Some(BasePath { fields: SmallVec::new(), is_ambiguous: false })
+        } else {
+            self.base_path(from, to)
+        };
+        match path {
+            None => _ = error!(self, span, "{} is not a base of {}", base, derived),
+            Some(BasePath { is_ambiguous: true, .. }) => {
+                _ = error!(self, span, "{} has more than one base {}", derived, base)
+            }
+            Some(_) if is_checked && !self.is_accessible_base(from, to) => {
+                error!(self, span, "{} is not a public base of {}", base, derived);
+            }
+            Some(_) => return path,
+        }
+        None
+    }
+
+    /// The part of a place that is a `base`.
+    pub(super) fn to_base(&mut self, place: ExprId, base: QualType, is_checked: bool) -> ExprId {
+        let span = self.span_of(place);
+        if self.unit.types.same(self.ty(place), base) {
+            return place;
+        }
+        match self.usable_base_path(self.ty(place), base, is_checked, span) {
+            Some(path) => path.fields.into_iter().fold(place, |object, field| self.build_field(object, field, span)),
+            None => self.error_expr(span),
+        }
+    }
+
+    pub(super) fn path_offset(&self, path: &BasePath) -> i64 {
+        path.fields.iter().map(|&field| self.unit.types[field].offset as i64).sum()
+    }
+
+    /// A pointer that is `bytes` on from another, as type `to`.
+    pub(super) fn moved_pointer(&mut self, pointer: ExprId, bytes: ExprId, to: QualType) -> ExprId {
+        let TypeKind::Pointer(pointee) = self.kind_of(pointer) else { return pointer };
+        let (raw, span) =
+            (self.unit.types.pointer_to(QualType::CHAR.with_qualifiers(pointee.qualifiers())), self.span_of(pointer));
+        let start = self.cast_node(Cast::Pointer, pointer, raw);
+        let moved = self.prvalue(ExprKind::Offset { pointer: start, offset: bytes, subtract: false }, raw, span);
+        self.cast_node(Cast::Pointer, moved, to)
+    }
+
+    /// Converts a pointer to or from a base that is `offset` bytes away. A null pointer stays null.
+    pub(super) fn rebased_pointer(&mut self, pointer: ExprId, offset: i64, to: QualType) -> ExprId {
+        if offset == 0 {
+            return self.cast_node(Cast::Pointer, pointer, to);
+        }
+        let span = self.span_of(pointer);
+        let bytes = self.int_literal(offset as u64, QualType::LONG, span);
+        if matches!(self.unit[pointer].kind, ExprKind::AddressOf(_)) {
+            return self.moved_pointer(pointer, bytes, to);
+        }
+        self.with_value(pointer, |this, read| {
+            let (tested, kept) = (read(this), read(this));
+            let (condition, then) = (this.condition_value(tested), this.moved_pointer(kept, bytes, to));
+            let otherwise = this.prvalue(ExprKind::Zero, to, span);
+            this.prvalue(ExprKind::Conditional { condition, then, otherwise }, to, span)
+        })
+    }
+}
