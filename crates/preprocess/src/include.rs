@@ -52,6 +52,8 @@ pub(crate) struct Includes<'a> {
     /// How many `-include` files have been entered.
     forced: usize,
     inclusions: u32,
+    /// The one header that is built in, once it has been asked for.
+    stddef: Option<HeaderId>,
 }
 
 pub(crate) struct HeaderName {
@@ -70,7 +72,7 @@ const MAIN: HeaderId = HeaderId::new(0);
 impl<'a> Includes<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         let (headers, by_path, once, open, conditionals) = Default::default();
-        Self { files, headers, by_path, once, open, conditionals, forced: 0, inclusions: 0 }
+        Self { files, headers, by_path, once, open, conditionals, forced: 0, inclusions: 0, stddef: None }
     }
 
     pub fn main_path(&self) -> &Path {
@@ -97,6 +99,12 @@ impl<'a> Includes<'a> {
         self.headers.push_and_get_key(Header { path, text: Arc::new(text), guard: None, is_system })
     }
 
+    fn stddef(&mut self, session: &mut Session, at: Span) -> HeaderId {
+        let text = include_bytes!("../include/stddef.h");
+        let id = self.stddef.unwrap_or_else(|| self.add(session, "<stddef.h>".into(), text.to_vec(), true, at));
+        *self.stddef.insert(id)
+    }
+
     fn load(&mut self, session: &mut Session, path: PathBuf, is_system: bool, at: Span) -> Option<HeaderId> {
         if let Some(&known) = self.by_path.get(&path) {
             return known;
@@ -120,7 +128,9 @@ impl<'a> Includes<'a> {
 impl Preprocessor<'_> {
     /// The headers that were read, in order, each with whether it lies in a system directory.
     pub fn dependencies(&self) -> impl Iterator<Item = (&Path, bool)> {
-        self.includes.headers.iter().skip(1).map(|header| (&*header.path, header.is_system))
+        let Includes { headers, stddef, .. } = &self.includes;
+        let files = headers.iter_enumerated().skip(1).filter(|(id, _)| Some(*id) != *stddef);
+        files.map(|(_, header)| (&*header.path, header.is_system))
     }
 
     pub(crate) fn enter_main_file(&mut self, session: &mut Session, path: PathBuf, text: Vec<u8>) {
@@ -212,10 +222,11 @@ impl Preprocessor<'_> {
         let config = self.config;
         let user_dirs = config.quote_dirs.len() + config.include_dirs.len();
         let dirs = config.quote_dirs.iter().chain(&config.include_dirs).chain(&config.system_dirs);
-        dirs.enumerate().skip(first_dir).find_map(|(index, dir)| {
+        let found = dirs.enumerate().skip(first_dir).find_map(|(index, dir)| {
             let id = self.includes.load(session, dir.join(&header.name), index >= user_dirs, header.span)?;
             Some((id, Some(index + 1)))
-        })
+        });
+        found.or_else(|| (header.name == "stddef.h").then(|| (self.includes.stddef(session, header.span), None)))
     }
 
     fn enter_if_needed(&mut self, session: &mut Session, header: &HeaderName, found: Option<Found>) {

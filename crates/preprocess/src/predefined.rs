@@ -87,6 +87,30 @@ const CONSTANT: &[(&str, &str)] = &[
     ("__DBL_EPSILON__", "2.2204460492503131e-16"), ("__DBL_DENORM_MIN__", "4.9406564584124654e-324"),
 ];
 
+/// With the feature-test macros of C++17, for the features that oxcl has.
+#[rustfmt::skip]
+const CXX: &[(&str, &str)] = &[
+    ("__cplusplus", "201703L"), ("__GNUG__", "4"), ("__GXX_EXPERIMENTAL_CXX0X__", "1"), ("__GXX_WEAK__", "1"),
+    ("__CHAR16_TYPE__", "unsigned short"), ("__CHAR32_TYPE__", "unsigned int"), ("__WCHAR_TYPE__", "int"),
+    ("__cpp_aggregate_bases", "201603L"), ("__cpp_aggregate_nsdmi", "201304L"), ("__cpp_alias_templates", "200704L"),
+    ("__cpp_attributes", "200809L"), ("__cpp_binary_literals", "201304L"), ("__cpp_capture_star_this", "201603L"),
+    ("__cpp_constexpr", "201603L"), ("__cpp_decltype", "200707L"), ("__cpp_decltype_auto", "201304L"),
+    ("__cpp_deduction_guides", "201703L"), ("__cpp_delegating_constructors", "200604L"),
+    ("__cpp_digit_separators", "201309L"), ("__cpp_enumerator_attributes", "201411L"),
+    ("__cpp_fold_expressions", "201603L"), ("__cpp_generic_lambdas", "201304L"),
+    ("__cpp_guaranteed_copy_elision", "201606L"), ("__cpp_hex_float", "201603L"), ("__cpp_if_constexpr", "201606L"),
+    ("__cpp_inheriting_constructors", "201511L"), ("__cpp_init_captures", "201304L"),
+    ("__cpp_initializer_lists", "200806L"), ("__cpp_inline_variables", "201606L"), ("__cpp_lambdas", "200907L"),
+    ("__cpp_namespace_attributes", "201411L"), ("__cpp_nested_namespace_definitions", "201411L"),
+    ("__cpp_nontype_template_parameter_auto", "201606L"), ("__cpp_nsdmi", "200809L"),
+    ("__cpp_range_based_for", "201603L"), ("__cpp_ref_qualifiers", "200710L"),
+    ("__cpp_return_type_deduction", "201304L"), ("__cpp_rvalue_references", "200610L"),
+    ("__cpp_static_assert", "201411L"), ("__cpp_structured_bindings", "201606L"),
+    ("__cpp_template_template_args", "201611L"), ("__cpp_unicode_characters", "200704L"),
+    ("__cpp_user_defined_literals", "200809L"), ("__cpp_variable_templates", "201304L"),
+    ("__cpp_variadic_templates", "200704L"), ("__cpp_variadic_using", "201611L"),
+];
+
 fn language(options: &Options, define: &mut impl FnMut(&str, &str)) {
     let version = options.language.version;
     let number = match version {
@@ -98,7 +122,7 @@ fn language(options: &Options, define: &mut impl FnMut(&str, &str)) {
         Version::V3_1 => "310",
     };
     if options.language.cxx {
-        define("__cplusplus", "201703L");
+        CXX.iter().for_each(|(name, value)| define(name, value));
         define("__OPENCL_CPP_VERSION__", if version == Version::V2_0 { "100" } else { "202100" });
         define("__CL_CPP_VERSION_1_0__", "100");
         define("__CL_CPP_VERSION_2021__", "202100");

@@ -1,6 +1,6 @@
 //! Instances of function templates.
 
-use oxcl_ast::{Argument, ExprId, Function, FunctionId, QualType, TemplateId};
+use oxcl_ast::{Argument, ExprId, Function, FunctionFlags, FunctionId, QualType, TemplateId};
 use oxcl_base::{Diagnostic, List, Span};
 use smallvec::SmallVec;
 
@@ -145,13 +145,14 @@ impl Sema<'_, '_> {
             return None;
         }
         let model = &self.unit[prototype];
-        let mut function = Function::new(model.name, model.span, declarator.ty, model.linkage, model.flags);
+        let flags = model.flags - FunctionFlags::DEFINED - FunctionFlags::REFERENCED;
+        let mut function = Function::new(model.name, model.span, declarator.ty, model.linkage, flags);
         (function.role, function.attributes, function.symbol) = (model.role, model.attributes.clone(), model.symbol);
         function.origin = self.origin_of_instance(template, arguments);
         function.declared = self.with_default_receiver(function.declared, function.role);
         let id = self.add_function(function);
         self.adopt_declarator(id, &declarator, true);
-        let traits = self.info(prototype).traits;
+        let traits = self.info(prototype).traits - Traits::HAS_BODY - Traits::WANTED;
         self.info_mut(id).traits = traits | Traits::TEMPLATED;
         self.cpp.instances.insert((template, arguments), Entity::Function(id));
         Some(id)
