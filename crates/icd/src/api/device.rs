@@ -164,17 +164,12 @@ fn limit(name: cl_device_info) -> Option<Answer> {
 }
 
 fn arithmetic(name: cl_device_info) -> Option<Answer> {
-    let lanes = |size: u32| Answer::from((oxcl_cpu::vector_bytes() as u32 / size).min(16));
     Some(match name {
-        // Work-items are vectorised together, so scalar code fills the registers.
+        // Work-items are vectorised together, so scalar code fills the registers. Applications that size their own
+        // vectors by the native width would only overfill them.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => 1_u32.into(),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => lanes(1),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT => lanes(2),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
-        | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => lanes(4),
-        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => lanes(8),
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
+        | CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR..=CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => 1_u32.into(),
         CL_DEVICE_SINGLE_FP_CONFIG => (FLOAT_CONFIG | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into(),
         CL_DEVICE_DOUBLE_FP_CONFIG | CL_DEVICE_HALF_FP_CONFIG => FLOAT_CONFIG.into(),
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => ATOMICS.into(),

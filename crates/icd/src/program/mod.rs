@@ -115,7 +115,8 @@ impl Program {
     pub fn build_with(&self, text: &[u8], options: flags::Result<CompileOptions>) -> Result {
         require(!matches!(self.origin, Origin::Linker), CL_INVALID_OPERATION)?;
         let errors = [CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE];
-        self.attempt(text, options, errors, |build, options| {
+        self.attempt(text, options, errors, |build, mut options| {
+            options.settings.whole_program = true;
             let module = self.module(build, options, &[])?;
             let mut product = build.make_executable(module)?;
             if let Origin::Binary(loaded) = &self.origin
