@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use oxcl_ir::{
-    Argument, Block, Body, Cfg, Dominators, Interpreter, Module, NdRange, Terminator, Value, optimize, parse, print,
-    verify,
+    Argument, Block, Body, Cfg, Dominators, FuncId, Interpreter, Loops, Module, NdRange, Terminator, Value, opt,
+    optimize, parse, print, verify,
 };
 
 fn load(text: &str) -> Module {
@@ -17,6 +17,13 @@ fn run(module: &Module, input: i32) -> Argument {
     let mut arguments = [Argument::Buffer(input.to_le_bytes().into())];
     Interpreter::new(module).unwrap().launch("k", &NdRange::new(&[1], &[1]), &mut arguments).unwrap();
     arguments[0].clone()
+}
+
+/// The kernel comes first.
+fn specialize(module: &mut Module) -> Body {
+    let body = opt::specialize(module, FuncId::new(0), opt::Level::Full);
+    module.functions[FuncId::new(0)].body = Some(body.clone());
+    body
 }
 
 #[test]
@@ -156,6 +163,11 @@ fn optimizing_random_graphs_keeps_their_results() {
         optimize(&mut module);
         assert_eq!([0, 1, 77].map(|input| run(&module, input)), before, "{text}");
         assert!(!print(&module).contains("slot"), "{text}");
+
+        let body = specialize(&mut module);
+        let cfg = Cfg::new(&body);
+        assert!(Loops::new(&body, &cfg, &Dominators::new(&body, &cfg)).is_reducible(), "{text}");
+        assert_eq!([0, 1, 77].map(|input| run(&module, input)), before, "{text}");
     }
 }
 
@@ -179,5 +191,28 @@ fn huge_graphs_need_neither_deep_stacks_nor_quadratic_room() {
         optimize(&mut module);
         assert_eq!(run(&module, 12_345), Argument::Buffer(12_345_i32.to_le_bytes().into()));
         assert_eq!(!print(&module).contains("slot"), promoted);
+    }
+}
+
+#[test]
+fn inlining_takes_long_chains_and_leaves_calls_that_double() {
+    for (levels, calls, result, calls_remain) in [(20_000, 1, 20_001, false), (60, 2, 0, true)] {
+        let mut text =
+            "kernel @k(%io: *global i32) { e: %x: i32 = load(%io) %y: i32 = call @f0(%x) store(%io, %y) return }"
+                .to_owned();
+        for level in 0..levels {
+            let call = |nth| format!("%x{}: i32 = call @f{}(%x{nth}) ", nth + 1, level + 1);
+            let calls_made: String = (0..calls).map(call).collect();
+            let result = format!("%y: i32 = add(%x{calls}, i32 1) return %y");
+            writeln!(text, "function @f{level}(%x0: i32) -> i32 {{ e: {calls_made} {result} }}").unwrap();
+        }
+        writeln!(text, "function @f{levels}(%x: i32) -> i32 {{ e: return %x }}").unwrap();
+        let mut module = load(&text);
+        let body = specialize(&mut module);
+        assert_eq!(body.insts.iter().any(|inst| matches!(inst.op, oxcl_ir::Op::Call { .. })), calls_remain);
+        assert!(module.functions.iter().flat_map(|it| &it.body).map(|it| it.insts.len()).sum::<usize>() < 1_000_000);
+        if !calls_remain {
+            assert_eq!(run(&module, 1), Argument::Buffer(i32::to_le_bytes(result).into()));
+        }
     }
 }

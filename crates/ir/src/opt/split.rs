@@ -19,6 +19,8 @@ use crate::{
 
 /// One copy, fill or aggregate access turns into at most this many bytes of scalar ones.
 const MAX_BULK_BYTES: u64 = 2048;
+/// All of them together turn into at most this many. The slots of any further ones stay in memory.
+const BULK_BUDGET: u64 = 1 << 20;
 /// How many scalars an access at a variable index may select among. So many blends still beat a vector's gather. But a
 /// loop's counter is mostly the same in all lanes, and then one plain access would do.
 const MAX_CHOICES: i64 = 8;
@@ -77,7 +79,7 @@ fn split(module: &mut Module, body: &mut Body, selects: bool) -> bool {
     }
     let order = body.reverse_postorder();
     let (places, stays) = (Places(vec![None; body.insts.len()]), vec![false; body.slots.len()]);
-    let mut survey = Survey { module, body, selects, places, uses: Vec::new(), stays };
+    let mut survey = Survey { module, body, selects, places, uses: Vec::new(), stays, bulk_bytes: 0 };
     survey.run(&order);
     let Survey { places, uses, stays, .. } = survey;
     let uses = Grouped::new(body.slots.len(), &uses);
@@ -112,6 +114,7 @@ struct Survey<'a> {
     places: Places,
     uses: Vec<(u32, Use)>,
     stays: Vec<bool>,
+    bulk_bytes: u64,
 }
 
 impl Survey<'_> {
@@ -173,9 +176,11 @@ impl Survey<'_> {
     fn access(&mut self, pointer: Value, ty: Type) {
         let Some(place) = self.places.of(pointer) else { return };
         let (types, size) = (&self.module.types, self.module.types.size(ty));
+        let is_aggregate = types.member_count(types.scalar(ty)).is_some();
+        let is_affordable = !is_aggregate || self.affords(size);
         let limit = match place.index {
-            None => i64::from(size <= MAX_BULK_BYTES),
-            Some(_) if types.member_count(types.scalar(ty)).is_some() => 0,
+            None => i64::from(is_affordable),
+            Some(_) if is_aggregate => 0,
             Some((index, _)) if self.is_counter(index) => MAX_CHOICES_BY_COUNTER / i64::from(types.lanes(ty)),
             Some(_) => MAX_CHOICES / i64::from(types.lanes(ty)),
         };
@@ -183,6 +188,11 @@ impl Survey<'_> {
             Some(all) => self.uses.extend(all.map(|it| (place.slot.index() as u32, Use::Typed(place.part(it, ty))))),
             None => self.escape(pointer),
         }
+    }
+
+    fn affords(&mut self, size: u64) -> bool {
+        self.bulk_bytes += if size <= MAX_BULK_BYTES { size } else { 0 };
+        size <= MAX_BULK_BYTES && self.bulk_bytes <= BULK_BUDGET
     }
 
     fn is_counter(&self, index: Value) -> bool {
@@ -196,7 +206,7 @@ impl Survey<'_> {
 
     fn bulk(&mut self, pointer: Value, size: u64) {
         let Some(place) = self.places.of(pointer) else { return };
-        if place.index.is_some() || size > MAX_BULK_BYTES || place.choices(self.module, self.body, size).is_none() {
+        if place.index.is_some() || !self.affords(size) || place.choices(self.module, self.body, size).is_none() {
             return self.escape(pointer);
         }
         self.uses.push((place.slot.index() as u32, Use::Bulk { offset: place.offset as u64, size }));
