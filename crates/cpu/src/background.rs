@@ -1,7 +1,6 @@
 //! Compiles hot kernels on a thread of its own, one at a time. The thread ends when nothing is left.
 
 use std::{
-    collections::VecDeque,
     sync::{Mutex, PoisonError, Weak},
     thread,
 };
@@ -11,21 +10,21 @@ use crate::variant::Variant;
 const STACK_BYTES: usize = 16 << 20;
 
 /// `Some` while the thread runs.
-static QUEUE: Mutex<Option<VecDeque<Weak<Variant>>>> = Mutex::new(None);
+static QUEUE: Mutex<Option<Vec<Weak<Variant>>>> = Mutex::new(None);
 
-/// A variant that is released before its turn is passed over.
+/// The latest request goes first, being the likeliest to run again. A variant that is released meanwhile is passed over.
 pub fn optimise(variant: Weak<Variant>) {
     let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
     let start = || thread::Builder::new().name("oxcl-compile".into()).stack_size(STACK_BYTES).spawn(serve);
     if queue.is_some() || start().is_ok() {
-        queue.get_or_insert_default().push_back(variant);
+        queue.get_or_insert_default().push(variant);
     }
 }
 
 fn serve() {
     let next = || {
         let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
-        queue.as_mut()?.pop_front().or_else(|| queue.take()?.pop_front())
+        queue.as_mut()?.pop().or_else(|| queue.take()?.pop())
     };
     std::iter::from_fn(next).filter_map(|variant| variant.upgrade()).for_each(|variant| _ = variant.optimise());
 }

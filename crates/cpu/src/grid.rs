@@ -1,12 +1,17 @@
 //! How a range is split into the pieces that one call of the compiled kernel runs.
 //!
 //! Those are the work-groups, unless the kernel has no way to tell: then they are *tiles* of our own choosing, long
-//! rows that suit vectors and prefetchers, whatever local size the application asked for.
+//! rows that suit vectors and prefetchers, whatever local size the application asked for. Work-groups that
+//! share nothing, and are too narrow for vectors, are *merged* into tiles too: the kernel then works out its local and
+//! group ids from its global one.
 
-use crate::{Launch, host::compute_units};
+use crate::{Launch, host::compute_units, traits::Traits};
 
 /// The widest vector, in work-items.
 pub const MAX_WIDTH: u64 = 64;
+
+/// The shortest row that is worth a vector.
+const MIN_ROW: u64 = 4;
 
 /// What compiled code may assume about its pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,21 +31,35 @@ pub struct Grid {
     pub local: [u64; 3],
     pub counts: [u64; 3],
     pub piece: Piece,
+    /// The size of the work-groups that were merged.
+    pub merged: Option<[u64; 3]>,
 }
 
 impl Grid {
-    fn new(launch: &Launch<'_>, local: [u64; 3], piece: Piece) -> Self {
-        let Launch { dims, offset, global, .. } = *launch;
-        Self { dims, offset, global, local, counts: [0, 1, 2].map(|dim| global[dim].div_ceil(local[dim])), piece }
+    /// `default` gives the local size of a launch without one.
+    pub fn new(launch: &Launch<'_>, traits: Traits, default: impl FnOnce() -> [u64; 3]) -> Self {
+        let (global, tiles) = (launch.global, || Self::of_tiles(launch, traits.contains(Traits::LOOPS)));
+        if !traits.contains(Traits::SEES_GROUPS) {
+            return tiles();
+        }
+        let local = launch.local.unwrap_or_else(default);
+        let is_narrow = local[0] < MIN_ROW && global[0] >= 4 * MIN_ROW;
+        let is_uniform = (0..3).all(|dim| global[dim].is_multiple_of(local[dim]));
+        if is_narrow && is_uniform && !traits.intersects(Traits::MEETS | Traits::HAS_LOCAL_MEMORY) {
+            return Self { merged: Some(local), ..tiles() };
+        }
+        Self::of_pieces(launch, local, Piece::Group([0, 1, 2].map(|dim| local[dim].min(global[dim]))))
     }
 
-    pub fn of_groups(launch: &Launch<'_>, local: [u64; 3]) -> Self {
-        Self::new(launch, local, Piece::Group([0, 1, 2].map(|dim| local[dim].min(launch.global[dim]))))
+    fn of_pieces(launch: &Launch<'_>, local: [u64; 3], piece: Piece) -> Self {
+        let Launch { dims, offset, global, .. } = *launch;
+        let counts = [0, 1, 2].map(|dim| global[dim].div_ceil(local[dim]));
+        Self { dims, offset, global, local, counts, piece, merged: None }
     }
 
     /// A kernel that `loops` gets smaller, squarer tiles: they balance better, and neighbours in both directions tend
     /// to read the same data.
-    pub fn of_tiles(launch: &Launch<'_>, loops: bool) -> Self {
+    fn of_tiles(launch: &Launch<'_>, loops: bool) -> Self {
         let (global, threads) = (launch.global, compute_units() as u64);
         let (items, dim) = (volume(global), global.iter().position(|&size| size > 1).unwrap_or(0));
         let has_rows = global[dim] < items;
@@ -50,7 +69,7 @@ impl Grid {
             false => (crate::MAX_WORK_GROUP_SIZE, crate::MAX_WORK_GROUP_SIZE),
         };
         let share = (items / (8 * threads)).clamp(1, most);
-        let (row, piece) = if items < 16 * threads || global[dim] < 4 {
+        let (row, piece) = if items < 16 * threads || global[dim] < MIN_ROW {
             (share, Piece::Items)
         } else if items < MAX_WIDTH * threads {
             (16, Piece::Rows { dim, ragged: true })
@@ -63,7 +82,7 @@ impl Grid {
         for next in dim + 1..3 {
             local[next] = (share / volume(local)).clamp(1, global[next]);
         }
-        Self::new(launch, local, piece)
+        Self::of_pieces(launch, local, piece)
     }
 }
 

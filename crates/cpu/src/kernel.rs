@@ -119,12 +119,7 @@ impl Kernel {
         if launch.global.contains(&0) {
             return Ok(output);
         }
-        let grid = match self.source.traits.contains(Traits::SEES_GROUPS) {
-            true => {
-                Grid::of_groups(launch, launch.local.unwrap_or_else(|| self.local_size(launch.dims, launch.global)))
-            }
-            false => Grid::of_tiles(launch, self.source.traits.contains(Traits::LOOPS)),
-        };
+        let grid = Grid::new(launch, self.source.traits, || self.local_size(launch.dims, launch.global));
         let variant = self.variant(Key::new(&self.source, launch, &grid));
         // SAFETY: the caller vouches for the launch.
         unsafe { launch::run(&variant, &grid, launch.args, output) }
@@ -135,7 +130,8 @@ impl Kernel {
         if let Some(variant) = variants.get(&key) {
             return variant.clone();
         }
-        let sibling = variants.values().find(|other| other.key.handles == key.handles);
+        let sibling =
+            variants.values().find(|other| other.key.handles == key.handles && other.key.merged == key.merged);
         let variant =
             Arc::new(Variant::new(self.source.clone(), key.clone(), sibling.map(Arc::as_ref), variants.len()));
         variants.insert(key, variant.clone());

@@ -102,7 +102,9 @@ impl Progress<'_> {
     /// As for [`Kernel::run`](crate::Kernel::run).
     unsafe fn work(&self, threads: u64) -> Result<(), Error> {
         let Self { variant, grid, total, .. } = *self;
-        let _mode = FloatMode::standard();
+        // Only where it is asked for by name, since code that is folded while compiling does not flush.
+        let math = variant.source.executable.module.math;
+        let _mode = FloatMode::new(math.denorms_are_zero && !math.unsafe_math);
         let mut scratches: [Option<Scratch<'_>>; 2] = [None, None];
         let (mut length, mut clock) = (1, Instant::now());
         loop {

@@ -18,11 +18,16 @@ use crate::{
     variant::{Handle, Key},
 };
 
-/// Gives the unit and the local memory that it declares. The first tier heeds only the key's handles.
-pub fn prepare(source: &Source, key: &Key, tier: Tier) -> Result<(Unit, Area), Error> {
+/// The first tier heeds only the key's handles and merged groups.
+fn local_size(key: &Key, tier: Tier) -> Option<[u64; 3]> {
+    if let (Piece::Group(size), Tier::Optimised) = (key.piece, tier) { Some(size) } else { None }
+}
+
+/// The module that a tier flattens.
+pub fn specialise<'a>(source: &'a Source, key: &Key, tier: Tier) -> Cow<'a, Module> {
     let executable = &*source.executable;
     let is_optimised = tier == Tier::Optimised;
-    let local_size = if let (Piece::Group(size), true) = (key.piece, is_optimised) { Some(size) } else { None };
+    let local_size = local_size(key, tier).or(key.merged);
     let must_inline = |function: FuncId| executable.traits[function].intersects(Traits::MEETS | Traits::SHRINKS);
     let reached = executable.reached_from(source.id);
 
@@ -41,7 +46,6 @@ pub fn prepare(source: &Source, key: &Key, tier: Tier) -> Result<(Unit, Area), E
                 if fix_queries(module, body, &key.handles, true, None) {
                     opt::clean_up(module, body);
                 }
-                true
             });
         }
         if is_optimised {
@@ -49,11 +53,26 @@ pub fn prepare(source: &Source, key: &Key, tier: Tier) -> Result<(Unit, Area), E
         }
         module = Cow::Owned(copy);
     }
+    module
+}
 
-    let (isa, variables) = (executable.config.isa, &executable.variables.offsets);
-    let small_range = is_optimised && key.is_small;
-    let (unit, local) =
-        flatten(&module, source.id, &Setting { isa, arguments: &source.offsets, variables, local_size, small_range });
+/// Gives the unit and the local memory that it declares.
+pub fn flat_form(
+    source: &Source,
+    module: &Module,
+    (key, tier): (&Key, Tier),
+    keeps_vectors: bool,
+) -> Result<(Unit, Area), Error> {
+    let setting = Setting {
+        isa: source.executable.config.isa,
+        arguments: &source.offsets,
+        variables: &source.executable.variables.offsets,
+        local_size: local_size(key, tier),
+        merged: key.merged,
+        small_range: tier == Tier::Optimised && key.is_small,
+        keeps_vectors,
+    };
+    let (unit, local) = flatten(module, source.id, &setting);
     match unit.functions.iter().skip(1).any(|function| function.has_barrier()) {
         true => Err(Error::Compile("it is too large once the functions with barriers are inlined".to_owned())),
         false => Ok((unit, local)),
@@ -75,7 +94,7 @@ fn copy_part(module: &Module, kept: &[FuncId]) -> Module {
     copy
 }
 
-fn edit(module: &mut Module, function: FuncId, change: impl FnOnce(&mut Module, &mut Body) -> bool) {
+fn edit<T>(module: &mut Module, function: FuncId, change: impl FnOnce(&mut Module, &mut Body) -> T) {
     let mut body = module.functions[function].body.take().expect("the program has no undefined function");
     change(module, &mut body);
     module.functions[function].body = Some(body);

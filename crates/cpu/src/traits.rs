@@ -19,6 +19,7 @@ bitflags! {
         const PRINTS = 1 << 4;
         /// It asks which address space a generic pointer points into.
         const TESTS_SPACES = 1 << 5;
+        const HAS_LOCAL_MEMORY = 1 << 6;
     }
 }
 
@@ -41,13 +42,15 @@ fn own_traits(module: &Module, function: FuncId, uses: &Uses, errors: &mut Vec<D
     for param in &function.params {
         match module.types[param.ty] {
             TypeKind::Sampler => traits |= Traits::SHRINKS,
-            TypeKind::Pointer { space: AddressSpace::Local, .. } => traits |= Traits::SEES_GROUPS,
+            TypeKind::Pointer { space: AddressSpace::Local, .. } => {
+                traits |= Traits::SEES_GROUPS | Traits::HAS_LOCAL_MEMORY
+            }
             _ => {}
         }
     }
     for global in uses.globals.iter().map(|&global| &module.globals[global]) {
         if global.space == AddressSpace::Local {
-            traits |= Traits::SEES_GROUPS;
+            traits |= Traits::SEES_GROUPS | Traits::HAS_LOCAL_MEMORY;
         } else if global.init.is_none() {
             errors.push(Diagnostic::error(global.span, format!("'{}' is declared, but never defined", global.name)));
         }

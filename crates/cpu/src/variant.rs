@@ -21,7 +21,7 @@ use crate::{
     group::{self, Tiling},
     kernel::Source,
     optimised::{self, Optimised},
-    prepare::prepare,
+    prepare::{flat_form, specialise},
     traits::Traits,
     vector::Note,
 };
@@ -46,6 +46,7 @@ pub struct Key {
     /// Each with the number of its parameter.
     pub handles: SmallVec<[(usize, Handle); 4]>,
     pub piece: Piece,
+    pub merged: Option<[u64; 3]>,
     /// Allocations are under [`SMALL_BUFFER`], and global ids under 2³¹.
     pub is_small: bool,
 }
@@ -59,7 +60,12 @@ impl Key {
         };
         let is_small = launch.largest_buffer.max(source.executable.variables.size) < SMALL_BUFFER
             && (0..3).all(|dim| grid.offset[dim].saturating_add(grid.global[dim]) < (1 << 31) - (1 << 16));
-        Self { handles: launch.args.iter().enumerate().filter_map(handle).collect(), piece: grid.piece, is_small }
+        Self {
+            handles: launch.args.iter().enumerate().filter_map(handle).collect(),
+            piece: grid.piece,
+            merged: grid.merged,
+            is_small,
+        }
     }
 }
 
@@ -68,7 +74,7 @@ pub struct Variant {
     pub key: Key,
     /// How many variants its kernel had before.
     pub number: usize,
-    /// Variants with the same handles share it.
+    /// Variants with the same handles and merged groups share it.
     first: Arc<OnceLock<Result<Code, Error>>>,
     optimised: OnceLock<Result<Optimised, String>>,
     is_requested: AtomicBool,
@@ -81,7 +87,7 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// `sibling` has the same handles.
+    /// `sibling` can share its first tier's code.
     pub fn new(source: Arc<Source>, key: Key, sibling: Option<&Variant>, number: usize) -> Self {
         let first = sibling.map_or_else(Arc::default, |sibling| sibling.first.clone());
         let (optimised, is_requested, first_nanos, pieces, picos_per_item) = Default::default();
@@ -91,7 +97,8 @@ impl Variant {
     /// Compiles the first tier's code if no thread has yet.
     pub fn first(&self) -> Result<&Code, Error> {
         let compile = || {
-            let (mut unit, local) = prepare(&self.source, &self.key, Tier::First)?;
+            let module = specialise(&self.source, &self.key, Tier::First);
+            let (mut unit, local) = flat_form(&self.source, &module, (&self.key, Tier::First), false)?;
             let tests_spaces = self.source.traits.contains(Traits::TESTS_SPACES);
             let stack_align = if tests_spaces { 0 } else { first_tier::STACK_ALIGN };
             let needs = group::form(&mut unit, local, Tiling::SCALAR, stack_align);
@@ -159,6 +166,7 @@ impl Variant {
     pub fn explain(&self, place: &dyn Fn(Span) -> Option<String>) -> String {
         let pieces = match self.key.piece {
             Piece::Group([x, y, z]) => format!("work-groups of {x} x {y} x {z}"),
+            _ if self.key.merged.is_some() => "tiles of many narrow work-groups".to_owned(),
             _ => "tiles, as it cannot tell where work-groups end".to_owned(),
         };
         let [first, second] = self.pieces.each_ref().map(|count| count.load(Relaxed));

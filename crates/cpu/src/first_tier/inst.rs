@@ -64,7 +64,7 @@ impl Translator<'_> {
                 let results = self.call(address, &args, &types);
                 return inst.results.iter().zip(results).for_each(|(&reg, value)| self.values[reg] = Some(value));
             }
-            Op::Splat | Op::Shuffle(_) | Op::Lane => unreachable!("the first tier is scalar"),
+            Op::Splat | Op::Shuffle(_) | Op::Lane | Op::WithLane => unreachable!("the first tier is scalar"),
         };
         self.values[inst.results[0]] = Some(result);
     }

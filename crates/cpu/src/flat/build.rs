@@ -56,8 +56,10 @@ impl Builder {
         self.f.constant(self.f.ty(other), bits)
     }
 
-    pub fn float(&mut self, ty: Scalar, value: f64) -> Reg {
-        self.constant(ty, if ty == Scalar::F32 { (value as f32).to_bits().into() } else { value.to_bits() })
+    /// A float constant with the type of `other`.
+    pub fn float(&mut self, other: Reg, value: f64) -> Reg {
+        let is_single = self.f.scalar(other) == Scalar::F32;
+        self.like(other, if is_single { (value as f32).to_bits().into() } else { value.to_bits() })
     }
 
     pub fn binary(&mut self, op: BinaryOp, a: Reg, b: Reg) -> Reg {

@@ -233,6 +233,8 @@ pub enum Op {
     Shuffle(Box<[u32]>),
     /// `(vector, i32)`.
     Lane,
+    /// `(vector, scalar, i32)`.
+    WithLane,
 }
 
 impl Op {

@@ -237,7 +237,7 @@ pub(super) fn extreme(b: &mut Builder, max: bool, x: Reg, y: Reg) -> Reg {
 /// With AVX-512, one Newton step on a 14-bit estimate: the error is under 1.1 ulp.
 fn rsqrt(b: &mut Builder, isa: Isa, x: Reg) -> Reg {
     let ty = b.f.scalar(x);
-    let (one, half) = (b.float(ty, 1.0), b.float(ty, 0.5));
+    let (one, half) = (b.float(x, 1.0), b.float(x, 0.5));
     if isa != Isa::Avx512 || ty != Scalar::F32 {
         let root = b.math(Math::Sqrt, &[x]);
         return b.binary(BinaryOp::FDiv, one, root);
@@ -246,9 +246,8 @@ fn rsqrt(b: &mut Builder, isa: Isa, x: Reg) -> Reg {
     let root = b.binary(BinaryOp::FMul, x, estimate);
     let minus_root = b.math(Math::Negate, &[root]);
     let error = b.math(Math::Fma, &[minus_root, estimate, one]);
-    let slope = b.binary(BinaryOp::FMul, estimate, half);
-    let better = b.math(Math::Fma, &[slope, error, estimate]);
-    // For zero and infinity the estimate is exact, and the step gives NaN.
-    let is_special = b.compare(CompareOp::FUnordered, root, root);
-    b.select(is_special, estimate, better)
+    // For zero and infinity the estimate is exact and the error NaN, which one minimum turns into a harmless number.
+    let is_number = b.compare(CompareOp::FLt, error, half);
+    let (error, slope) = (b.select(is_number, error, half), b.binary(BinaryOp::FMul, estimate, half));
+    b.math(Math::Fma, &[slope, error, estimate])
 }

@@ -3,7 +3,7 @@
 use oxcl_ir::{ConvertOp, Type, Value};
 
 use super::Flattener;
-use crate::flat::{BinaryOp, Builder, CompareOp, Convert, Reg, Regs, Scalar};
+use crate::flat::{BinaryOp, Builder, CompareOp, Convert, Op, Reg, Regs, Scalar};
 
 impl Flattener<'_, '_> {
     pub(super) fn convert(&mut self, op: ConvertOp, arg: Value, ty: Type) -> Regs {
@@ -22,8 +22,13 @@ impl Flattener<'_, '_> {
     /// Lanes are little-endian, as in memory.
     pub(super) fn bitcast(&mut self, arg: Value, ty: Type) -> Regs {
         let (lanes, to) = (self.value(arg), self.machine_type(ty));
-        let (from, b) = (self.b.f.scalar(lanes[0]), &mut self.b);
-        let wide = Scalar::int(from.bits().max(to.bits()));
+        let (from, count) = (self.b.f.scalar(lanes[0]), self.module.types.lanes(ty));
+        if self.keeps(lanes.len()) && self.keeps(count.into()) {
+            let whole = self.pack(&lanes);
+            let cast = self.b.op(Op::Convert(Convert::Bitcast), &[whole], to.times(count.into()));
+            return self.unpack(cast);
+        }
+        let (wide, b) = (Scalar::int(from.bits().max(to.bits())), &mut self.b);
         if from.bits() == to.bits() {
             return lanes.into_iter().map(|lane| b.bitcast(lane, to)).collect();
         }
@@ -66,7 +71,7 @@ fn float_to_int(b: &mut Builder, arg: Reg, to: Scalar, signed: bool) -> Reg {
         return b.resize(direct, to, false);
     }
     let top_bit = 1_u64 << (to.bits() - 1);
-    let half_range = b.float(b.f.scalar(arg), top_bit as f64);
+    let half_range = b.float(arg, top_bit as f64);
     let is_high = b.compare(CompareOp::FGe, arg, half_range);
     let rest = b.binary(BinaryOp::FSub, arg, half_range);
     let rest = b.convert(Convert::FloatToSigned, rest, to);

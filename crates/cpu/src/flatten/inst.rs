@@ -12,6 +12,10 @@ impl Flattener<'_, '_> {
     pub(super) fn inst(&mut self, inst: ir::Inst) -> Regs {
         let ir::InstData { op, ty } = self.body.insts[inst];
         match op {
+            IrOp::Phi { .. } if self.keeps(self.module.types.lanes(ty).into()) => {
+                let whole = self.b.f.add_reg(self.machine_type(ty).times(self.module.types.lanes(ty).into()));
+                self.unpack(whole)
+            }
             IrOp::Phi { .. } => self.new_regs(ty),
             IrOp::Unary { op, arg, .. } => self.lanewise([arg], |b, [a]| unary(b, op, a)),
             IrOp::Binary { op, lhs, rhs, .. } => self.lanewise([lhs, rhs], |b, [x, y]| binary(b, op, x, y)),
@@ -97,7 +101,13 @@ impl Flattener<'_, '_> {
         operands: [ir::Value; N],
         mut each: impl FnMut(&mut Builder, [Reg; N]) -> Reg,
     ) -> Regs {
+        let is_whole = self.keeps(self.module.types.lanes(self.type_of(operands[0])).into());
         let operands = operands.map(|operand| self.value(operand));
+        if is_whole {
+            let vectors = operands.map(|lanes| if lanes.len() == 1 { lanes[0] } else { self.pack(&lanes) });
+            let result = each(&mut self.b, vectors);
+            return self.unpack(result);
+        }
         let lane = |index: usize| operands.each_ref().map(|regs| regs[index.min(regs.len() - 1)]);
         (0..operands[0].len()).map(|index| each(&mut self.b, lane(index))).collect()
     }

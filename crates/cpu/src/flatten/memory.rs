@@ -2,6 +2,7 @@
 
 use oxcl_base::AddressSpace;
 use oxcl_ir::{self as ir, Align, Type, Value};
+use rustc_hash::FxHashSet;
 
 use super::{Flattener, Leaf};
 use crate::flat::{Access, BinaryOp, Builder, CompareOp, Reg, Regs, Scalar, Space};
@@ -19,12 +20,47 @@ impl Flattener<'_, '_> {
 
     pub(super) fn space(&self, pointer: Value) -> Space {
         match self.module.types.as_pointer(self.type_of(pointer)).map(|(_, space)| space) {
+            _ if self.in_place.contains(&pointer) => Space::Constant,
             Some(AddressSpace::Global) => Space::Global,
             Some(AddressSpace::Local) => Space::Local,
             Some(AddressSpace::Private) => Space::Private,
             Some(AddressSpace::Constant) => Space::Constant,
             _ => Space::Any,
         }
+    }
+
+    /// Whether the kernel only reads a struct that it takes by value. All work-items then share the argument itself, and
+    /// what they read from it is uniform.
+    pub(super) fn read_in_place(&mut self, param: usize) -> bool {
+        let (body, mut pointers) = (self.body, FxHashSet::from_iter([Value::param(param)]));
+        let insts: Vec<ir::Inst> =
+            body.reverse_postorder().iter().flat_map(|&it| &body.blocks[it].insts).copied().collect();
+        for &inst in &insts {
+            use ir::{
+                CastOp::{AddressSpace, Bitcast},
+                Op::{Cast, Element, Field, Offset},
+            };
+            if let Field { base, .. }
+            | Element { base, .. }
+            | Offset { base, .. }
+            | Cast { op: AddressSpace | Bitcast, arg: base } = body.insts[inst].op
+                && pointers.contains(&base)
+            {
+                pointers.insert(inst.into());
+            }
+        }
+        let mut is_only_read = true;
+        for inst in insts.into_iter().filter(|&inst| !pointers.contains(&inst.into())) {
+            match body.insts[inst].op {
+                ir::Op::Load { .. } => {}
+                ir::Op::Copy { to, .. } => is_only_read &= !pointers.contains(&to),
+                _ => body.for_each_operand(inst, |operand| is_only_read &= !pointers.contains(&operand)),
+            }
+        }
+        if is_only_read {
+            self.in_place.extend(pointers);
+        }
+        is_only_read
     }
 
     /// `base` plus some bytes. Accesses near each other come to share one address register, by which the vectoriser
@@ -57,6 +93,10 @@ impl Flattener<'_, '_> {
     pub(super) fn load(&mut self, pointer: Value, access: ir::Access) -> Regs {
         let (address, whole) = self.place(pointer, access.volatile);
         let leaves = self.leaves(self.pointee(pointer));
+        if self.keeps(self.module.types.lanes(self.pointee(pointer)).into()) {
+            let vector = self.b.load(leaves[0].ty.times(leaves.len() as u32), address, whole);
+            return self.unpack(vector);
+        }
         leaves.into_iter().map(|leaf| self.b.load(leaf.ty, address, part(whole, access.align, leaf))).collect()
     }
 
@@ -65,6 +105,11 @@ impl Flattener<'_, '_> {
         match op {
             ir::Op::Store { access, pointer, value } => {
                 let (address, whole) = self.place(pointer, access.volatile);
+                if self.keeps(self.module.types.lanes(self.type_of(value)).into()) {
+                    let lanes = self.value(value);
+                    let vector = self.pack(&lanes);
+                    return self.b.store(address, vector, whole);
+                }
                 for (leaf, value) in self.leaves(self.type_of(value)).into_iter().zip(self.value(value)) {
                     self.b.store(address, value, part(whole, access.align, leaf));
                 }

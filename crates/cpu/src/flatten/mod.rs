@@ -11,12 +11,13 @@ mod collective;
 mod convert;
 mod inst;
 mod memory;
+mod pack;
 mod work_item;
 
 pub use builtin::is_primitive;
 use oxcl_base::{AddressSpace, Arena};
 use oxcl_ir::{self as ir, ConstKind, FuncId, GlobalId, Module, ParamFlags, Terminator, Type, TypeKind, ValueKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     context::{self, Area, field},
@@ -32,8 +33,12 @@ pub struct Setting<'a> {
     /// The offset of each program-scope variable.
     pub variables: &'a Arena<GlobalId, u64>,
     pub local_size: Option<[u64; 3]>,
+    /// The size of the work-groups, if many of them run as [one piece](crate::grid).
+    pub merged: Option<[u64; 3]>,
     /// Every global id and size is below 2³¹.
     pub small_range: bool,
+    /// Whether the kernel's own vectors stay [whole](pack).
+    pub keeps_vectors: bool,
 }
 
 /// Gives the kernel, whose only parameters are the context and the local id, and the local memory that it declares.
@@ -93,15 +98,31 @@ struct Flattener<'a, 's> {
     displaced: FxHashMap<Reg, (Reg, i32)>,
     /// The loads from the context, all of which stand in the entry block.
     fields: FxHashMap<i32, Reg>,
+    /// The pointers into arguments that need no private copy.
+    in_place: FxHashSet<ir::Value>,
+    /// For a lane of a vector register, that register and its number.
+    origins: FxHashMap<Reg, (Reg, u32)>,
 }
 
 impl<'a, 's> Flattener<'a, 's> {
     fn new(shared: &'s mut Shared<'a>, function: FuncId) -> Self {
         let module = shared.module;
         let body = module.functions[function].body.as_ref().expect("the program has no undefined function");
-        let (params, slots, displaced, fields) = Default::default();
+        let (params, slots, displaced, fields, in_place, origins) = Default::default();
         let values = vec![Regs::new(); body.insts.len()].into();
-        Self { shared, module, body, b: Builder::new(Function::new()), params, slots, values, displaced, fields }
+        Self {
+            shared,
+            module,
+            body,
+            b: Builder::new(Function::new()),
+            params,
+            slots,
+            values,
+            displaced,
+            fields,
+            in_place,
+            origins,
+        }
     }
 
     fn run(mut self, function: FuncId) -> Function {
@@ -152,6 +173,9 @@ impl<'a, 's> Flattener<'a, 's> {
             None => leaves.map(|leaf| self.b.f.add_param(leaf.ty)).collect(),
         };
         let Some((pointee, _)) = by_value else { return given };
+        if argument.is_some_and(|index| self.read_in_place(index)) {
+            return given;
+        }
         let (size, align) = (self.module.types.size(pointee), self.module.types.align(pointee));
         let align = align.max(param.align.unwrap_or(align));
         let copy = self.b.slot(Slot { size, align: align.bytes(), transient: false });
@@ -182,11 +206,17 @@ impl<'a, 's> Flattener<'a, 's> {
 
     fn phis(&mut self, phi: ir::Inst, ends: &Arena<Block, Option<Block>>) -> Vec<Phi> {
         let ir::Op::Phi { incoming } = self.body.insts[phi].op else { unreachable!("only phis come here") };
-        let mut phis: Vec<Phi> = self.values[phi].iter().map(|&result| Phi { result, incoming: Vec::new() }).collect();
+        let whole = self.values[phi].first().and_then(|lane| self.origins.get(lane)).map(|origin| [origin.0]);
+        let results = whole.as_ref().map_or(&self.values[phi][..], |whole| whole);
+        let mut phis: Vec<Phi> = results.iter().map(|&result| Phi { result, incoming: Vec::new() }).collect();
         for entry in &self.body.incoming[incoming] {
             let Some(end) = ends[entry.block] else { continue };
             self.b.block = end;
-            phis.iter_mut().zip(self.value(entry.value)).for_each(|(phi, reg)| phi.incoming.push((end, reg)));
+            let mut value = self.value(entry.value);
+            if whole.is_some() {
+                value[0] = self.pack(&value);
+            }
+            phis.iter_mut().zip(value).for_each(|(phi, reg)| phi.incoming.push((end, reg)));
         }
         phis
     }

@@ -25,6 +25,22 @@ impl Flattener<'_, '_> {
     }
 
     fn along(&mut self, op: Intrinsic, dim: usize) -> Reg {
+        use Intrinsic::*;
+        let Some(size) = self.shared.setting.merged.map(|size| size[dim]) else { return self.in_piece(op, dim) };
+        let whole = match op {
+            LocalSize | EnqueuedLocalSize => return self.b.constant(Scalar::I64, size),
+            NumGroups => self.in_piece(GlobalSize, dim),
+            LocalId | GroupId => {
+                let (id, offset) = (self.in_piece(GlobalId, dim), self.in_piece(GlobalOffset, dim));
+                self.b.binary(BinaryOp::Sub, id, offset)
+            }
+            _ => return self.in_piece(op, dim),
+        };
+        self.b.binary_with(if op == LocalId { BinaryOp::URem } else { BinaryOp::UDiv }, whole, size)
+    }
+
+    /// The answer if the piece that is running were a work-group.
+    fn in_piece(&mut self, op: Intrinsic, dim: usize) -> Reg {
         let fixed = self.shared.setting.local_size.map(|size| size[dim]);
         let range = if self.shared.setting.small_range { i32::MAX as u64 } else { u64::MAX };
         let (reg, bound) = match (op, fixed) {
@@ -32,7 +48,8 @@ impl Flattener<'_, '_> {
             (Intrinsic::LocalSize, Some(size)) => return self.b.constant(Scalar::I64, size),
             (Intrinsic::LocalId, _) => (Reg::LOCAL_ID[dim], fixed.unwrap_or(MAX_WORK_GROUP_SIZE) - 1),
             (Intrinsic::GlobalId, _) => {
-                let (first, id) = (self.field(Scalar::I64, field!(first_id[dim])), self.along(Intrinsic::LocalId, dim));
+                let (first, id) =
+                    (self.field(Scalar::I64, field!(first_id[dim])), self.in_piece(Intrinsic::LocalId, dim));
                 (self.b.binary(BinaryOp::Add, first, id), range)
             }
             _ => {

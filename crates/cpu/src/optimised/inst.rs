@@ -48,6 +48,7 @@ impl Writer<'_> {
             Op::Call(callee) => return self.call(inst, callee.index(), &args),
             Op::Splat => self.splat(&args[0], ty.scalar, ty.lanes),
             Op::Shuffle(ref lanes) => self.shuffle(&args[0], &args[1], ty.scalar, lanes.iter().copied()),
+            Op::WithLane => self.emit(name, format_args!("insertelement {}", list(&args))),
             Op::Lane => self.emit(name, format_args!("extractelement {}", list(&args))),
         };
         self.assign(inst.results[0], result);
@@ -99,8 +100,8 @@ impl Writer<'_> {
             Convert::FloatToFloat => &[("fptrunc", name)],
             Convert::HalfToFloat => &[("bitcast", halves), ("fpext", name)],
             Convert::FloatToHalf => &[("fptrunc", halves), ("bitcast", name)],
-            Convert::Bitcast if from.lanes > to.lanes => &[("bitcast", mask_bits), ("zext", name)],
-            Convert::Bitcast if from.lanes < to.lanes => &[("trunc", mask_bits), ("bitcast", name)],
+            Convert::Bitcast if from.scalar == Scalar::Bool => &[("bitcast", mask_bits), ("zext", name)],
+            Convert::Bitcast if to.scalar == Scalar::Bool => &[("trunc", mask_bits), ("bitcast", name)],
             Convert::Bitcast if from.scalar == Scalar::Ptr => &[("ptrtoint", name)],
             Convert::Bitcast if to.scalar == Scalar::Ptr => &[("inttoptr", name)],
             Convert::Bitcast => &[("bitcast", name)],

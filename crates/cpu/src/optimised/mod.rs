@@ -18,15 +18,13 @@ use crate::{
     code::Code,
     compute_units, group,
     kernel::Source,
-    prepare::prepare,
+    prepare::{flat_form, specialise},
     traits::Traits,
     variant::Key,
     vector::{self, Outcome},
 };
 
-const VECTOR_PASSES: &str = "default<O2>";
-/// The flat form has split the kernel's own vectors, and here nothing else has used the vector units.
-const SCALAR_PASSES: &str = "default<O2>,function(slp-vectorizer,early-cse,dce)";
+const PASSES: &str = "default<O2>";
 
 const STACK_ALIGN: u64 = 128;
 
@@ -41,40 +39,42 @@ pub struct Optimised {
 pub fn compile(source: &Source, key: &Key) -> Result<Optimised, String> {
     let (start, config) = (Instant::now(), source.executable.config);
     check_processor(config.isa)?;
-    let (mut unit, local) = prepare(source, key, Tier::Optimised).map_err(|error| error.to_string())?;
-    let outcome = vector::vectorise(&mut unit, key, config);
+    let module = specialise(source, key, Tier::Optimised);
+    let flat =
+        |keeps_vectors| flat_form(source, &module, (key, Tier::Optimised), keeps_vectors).map_err(|it| it.to_string());
+    let ((split, local), (whole, _)) = (flat(false)?, flat(true)?);
+    let (mut unit, outcome) = vector::best_form(split, whole, key, config);
     let stack_align = if source.traits.contains(Traits::TESTS_SPACES) { 0 } else { STACK_ALIGN };
     let needs = group::form(&mut unit, local, outcome.tiling, stack_align);
     unit.functions.iter_mut().for_each(|function| function.remove_phis());
-    let text = text::write(&unit, config.isa, needs.width);
+    let text = text::write(&unit, config.isa);
     drop(unit);
 
-    let passes = if needs.width > 1 { VECTOR_PASSES } else { SCALAR_PASSES };
-    let (object, was_cached) = object(&text, passes, config)?;
+    let (object, was_cached) = object(&text, config)?;
     let (image, entry) = loader::load(&object).map_err(|error| error.to_string())?;
     let code = Code::new(image, entry, needs, Box::default()).map_err(|error| error.to_string())?;
     Ok(Optimised { code, outcome, was_cached, time: start.elapsed() })
 }
 
 /// The text already reflects the source, its headers, the options and the builtin library.
-fn object(text: &str, passes: &str, Config { isa, uses_cache, .. }: Config) -> Result<(Vec<u8>, bool), String> {
-    let recipe = format!("{} {} {passes} {}\n", env!("CARGO_PKG_VERSION"), isa.name(), processor());
+fn object(text: &str, Config { isa, uses_cache, .. }: Config) -> Result<(Vec<u8>, bool), String> {
+    let recipe = format!("{} {} {PASSES} {}\n", env!("CARGO_PKG_VERSION"), isa.name(), processor());
     let key = blake3::Hasher::new().update(recipe.as_bytes()).update(text.as_bytes()).finalize();
     let cache = Cache::from_environment().filter(|_| uses_cache);
     if let Some(object) = cache.as_ref().and_then(|cache| cache.get(&key)) {
         return Ok((object, true));
     }
-    let object = run_llvm(text, passes, isa)?;
+    let object = run_llvm(text, isa)?;
     _ = cache.map(|cache| cache.put(&key, &object));
     Ok((object, false))
 }
 
-fn run_llvm(text: &str, passes: &str, isa: Isa) -> Result<Vec<u8>, String> {
+fn run_llvm(text: &str, isa: Isa) -> Result<Vec<u8>, String> {
     let mut compiler = Compiler::find().ok_or("libLLVM or the oxcl executable was not found: see 'oxcl doctor'")?;
     if isa < Isa::detect() {
         (compiler.cpu, compiler.features) = ("x86-64-v3".to_owned(), "+fast-gather".to_owned());
     }
-    compiler.compile(text, passes, 2, &AtomicBool::new(false)).map_err(|error| format!("LLVM failed: {error}"))
+    compiler.compile(text, PASSES, 2, &AtomicBool::new(false)).map_err(|error| format!("LLVM failed: {error}"))
 }
 
 fn check_processor(isa: Isa) -> Result<(), String> {
@@ -102,7 +102,7 @@ pub fn doctor() -> String {
         Err(error) => return format!("CPU driver: no program will build: {error}\n"),
     };
     let probe = format!("define void @{}(ptr %context) {{\n  ret void\n}}\n", text::ENTRY);
-    let tier = match check_processor(config.isa).and_then(|()| run_llvm(&probe, VECTOR_PASSES, config.isa)) {
+    let tier = match check_processor(config.isa).and_then(|()| run_llvm(&probe, config.isa)) {
         _ if config.tier == Some(Tier::First) => "turned off by OXCL_CPU_TIER".to_owned(),
         Ok(_) => "works".to_owned(),
         Err(why) => format!("unavailable, so kernels stay on the slower first tier: {why}"),

@@ -17,7 +17,7 @@ use crate::{
 pub const ENTRY: &str = "f0";
 
 /// Needs a unit in work-group form, without phis.
-pub fn write(unit: &Unit, isa: Isa, width: u32) -> String {
+pub fn write(unit: &Unit, isa: Isa) -> String {
     let (mut text, mut declarations) = (String::new(), BTreeSet::new());
     for (id, function) in unit.functions.iter_enumerated() {
         let names = function.regs.iter().map(|_| String::new()).collect();
@@ -27,12 +27,10 @@ pub fn write(unit: &Unit, isa: Isa, width: u32) -> String {
             .run(id, &graph);
     }
     text.extend(declarations);
-    // Scalar code may be vectorised by LLVM, which knows best how wide that pays.
     let bits = 8 * isa.vector_bytes();
     let widths = format!(r#""min-legal-vector-width"="{bits}" "prefer-vector-width"="{bits}""#);
-    let widths = if width > 1 { widths.as_str() } else { "" };
     _ = writeln!(text, r#"attributes #0 = {{ nounwind "probe-stack"="inline-asm" {widths} }}"#);
-    text + ALIASING
+    text + ALIASING + LOOP_HINT
 }
 
 /// Address spaces, as a tree of types that do not alias. [`access_tag`] picks from it.
@@ -51,6 +49,9 @@ const ALIASING: &str = r#"!0 = !{}
 !12 = !{!6, !6, i64 0, i64 1}
 !13 = !{!7, !7, i64 0}
 "#;
+
+/// The IR's passes have unrolled what pays. More only takes time, and mispredicts in short loops.
+const LOOP_HINT: &str = "!14 = distinct !{!14, !15}\n!15 = !{!\"llvm.loop.unroll.disable\"}\n";
 
 pub(super) fn access_tag(space: Space) -> &'static str {
     match space {
@@ -169,7 +170,11 @@ impl Writer<'_> {
         for &block in graph.order() {
             _ = writeln!(self.text, "b{}:", block.index());
             function.blocks[block].insts.iter().for_each(|inst| self.inst(inst));
-            self.exit(&function.blocks[block].exit);
+            let exit = &function.blocks[block].exit;
+            self.exit(exit);
+            if exit.targets().iter().any(|&target| graph.cfg.position(target) <= graph.cfg.position(block)) {
+                self.line(format_args!(", !llvm.loop !14"));
+            }
         }
         self.text.push_str("}\n");
     }

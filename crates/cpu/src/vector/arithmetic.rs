@@ -65,7 +65,7 @@ impl Widener<'_> {
                 self.b.resize(low, ty.scalar, false)
             }
             Op::Binary(op @ (SDiv | SRem | UDiv | URem)) if self.b.f.known(args[1]).is_none() => {
-                self.divide(op, args[0], args[1])
+                self.divide_ids(op, inst, args[0], args[1]).unwrap_or_else(|| self.divide(op, args[0], args[1]))
             }
             _ => self.b.op(inst.op.clone(), &args, ty),
         }
@@ -100,6 +100,28 @@ impl Widener<'_> {
             }
             _ => None,
         }
+    }
+
+    /// An id divided by a uniform number, such as a row's length, mostly gives all lanes one quotient.
+    fn divide_ids(&mut self, op: BinaryOp, inst: &Inst, x: Reg, y: Reg) -> Option<Reg> {
+        use BinaryOp::{Add, Or, SDiv, UDiv, URem};
+        let stride = self.shape(inst.args[0]).exact_stride().filter(|stride| (1..1 << 16).contains(stride))?;
+        if !self.shape(inst.args[1]).is_uniform() || self.b.f.scalar(x).bits() < 32 {
+            return None;
+        }
+        let (first, divisor) = (self.first(inst.args[0]), self.first(inst.args[1]));
+        let (b, span) = (&mut self.b, stride as u64 * u64::from(self.lanes.width - 1));
+        let (quotient, rest) = (b.binary(UDiv, first, divisor), b.binary(URem, first, divisor));
+        let (last_rest, both) = (b.binary_with(Add, rest, span), b.binary(Or, first, divisor));
+        let (crosses, is_large) =
+            (b.compare(CompareOp::UGe, last_rest, divisor), b.compare_with(CompareOp::UGe, both, 1 << 30));
+        let differs = b.binary(Or, crosses, is_large);
+        let arm = |this: &mut Self, differs: bool| match op {
+            _ if differs => smallvec![this.divide(op, x, y)],
+            SDiv | UDiv => smallvec![this.splat(quotient)],
+            _ => smallvec![this.line(rest, stride)],
+        };
+        Some(self.either(differs, arm)[0])
     }
 
     /// x86 has no vector division of integers. Most 64-bit ones turn out to be of small numbers.

@@ -2,18 +2,17 @@
 //!
 //! If the lanes' addresses are a short, constant distance apart, they are *records* side by side: whole vectors of them
 //! move at once, and all the accesses to fields of one record share those vectors. Masks keep every byte that the scalar
-//! code would not touch untouched. Other addresses take a gather or a scatter. If those come from ids alone, the code
-//! first tests whether they happen to be consecutive or equal.
+//! code would not touch untouched. Other addresses are [gathered](super::gather).
 
 use oxcl_base::Span;
 
 use super::{
     Note,
     shape::Shape,
-    shuffle::{shuffle, slice, to_fields, to_memory},
+    shuffle::{shuffle, to_fields, to_memory},
     widen::{Widened, Widener},
 };
-use crate::flat::{Access, BinaryOp, CompareOp, Inst, Math, Op, Reg, Regs, Scalar, Slot};
+use crate::flat::{Access, BinaryOp, Inst, Math, Op, Reg, Regs, Scalar};
 
 /// The most fields that a record has.
 const MAX_FIELDS: i64 = 16;
@@ -30,17 +29,17 @@ pub(super) struct Relative {
 }
 
 /// Accesses of one size through one address register of the scalar code.
-struct Run {
-    address: Reg,
-    ty: Scalar,
+pub(super) struct Run {
+    pub address: Reg,
+    pub ty: Scalar,
     /// Its offset is the lowest of the members'.
-    access: Access,
+    pub access: Access,
     /// Each one's offset, and for a store the scalar code's value.
-    members: Vec<(i32, Option<Reg>)>,
+    pub members: Vec<(i32, Option<Reg>)>,
 }
 
 impl Run {
-    fn field_at(&self, offset: i32) -> usize {
+    pub(super) fn field_at(&self, offset: i32) -> usize {
         (offset - self.access.offset) as usize / self.ty.bytes() as usize
     }
 }
@@ -101,7 +100,7 @@ impl Widener<'_> {
         let fits = other.address == run.address
             && other.ty.bytes() == bytes
             && !(run.access.volatile || other.access.volatile)
-            && other.access.space == run.access.space
+            && (other.access.space, other.access.aligned) == (run.access.space, run.access.aligned)
             && (offset - run.access.offset) % bytes as i32 == 0
             && i64::from(highest - lowest)
                 < self.likely_stride(run.address, bytes).unwrap_or(MAX_FIELDS * i64::from(bytes));
@@ -189,34 +188,15 @@ impl Widener<'_> {
         }
     }
 
-    fn tested(&mut self, run: &Run, fields: u32) -> Regs {
-        let Relative { base, index, scale } = self.value(run.address).relative.expect("it has a likely stride");
-        let first = self.lane(index, 0);
-        let start = self.b.offset(base, first, scale);
-        let strays = |this: &mut Self, step: u64| {
-            let expected = this.line(first, step as i64);
-            let differs = this.b.compare(CompareOp::Ne, index, expected);
-            this.any_active(differs)
-        };
-        let is_scattered = strays(self, u64::from(fields * run.ty.bytes()) / scale);
-        self.either(is_scattered, |this, is_scattered| match is_scattered {
-            false => this.records(run, start, fields),
-            true if run.members[0].1.is_some() => this.scattered(run),
-            true => {
-                let differs = strays(this, 0);
-                this.either(differs, |this, differs| {
-                    let broadcast = |&(offset, _): &(i32, _)| {
-                        let value = this.b.load(run.ty, start, Access { offset, ..run.access });
-                        this.splat(value)
-                    };
-                    if differs { this.scattered(run) } else { run.members.iter().map(broadcast).collect() }
-                })
-            }
-        })
-    }
-
     /// One vector load or, given a value, store. A mask that is known to be full is left out.
-    fn masked(&mut self, ty: Scalar, address: Reg, value: Option<Reg>, mask: Reg, access: Access) -> Option<Reg> {
+    pub(super) fn masked(
+        &mut self,
+        ty: Scalar,
+        address: Reg,
+        value: Option<Reg>,
+        mask: Reg,
+        access: Access,
+    ) -> Option<Reg> {
         let mask = Some(mask).filter(|&mask| self.b.f.known(mask) != Some(1));
         let args: Regs = [address].into_iter().chain(value).chain(mask).collect();
         if value.is_some() {
@@ -226,82 +206,13 @@ impl Widener<'_> {
         Some(self.b.op(Op::Load(access), &args, ty.times(self.lanes.width)))
     }
 
-    fn stored(&mut self, run: &Run, value: Option<Reg>) -> Option<Reg> {
+    pub(super) fn stored(&mut self, run: &Run, value: Option<Reg>) -> Option<Reg> {
         let all = self.all(value?);
         Some(self.b.bitcast(all, run.ty))
     }
 
-    fn scattered(&mut self, run: &Run) -> Regs {
-        let Relative { base, index, scale } = match (self.value(run.address).relative, self.shape(run.address)) {
-            (Some(relative), _) => relative,
-            (_, Shape::Linear(linear)) if linear.stride.unsigned_abs() < 1 << 24 => {
-                let index = self.b.f.ramp(Scalar::I32.times(self.lanes.width), 0, linear.stride);
-                Relative { base: self.first(run.address), index, scale: 1 }
-            }
-            _ => Relative { base: self.all(run.address), index: self.b.constant(Scalar::I32, 0), scale: 1 },
-        };
-        if let Some(vectors) = self.record_by_record(run, Relative { base, index, scale }) {
-            return vectors;
-        }
-        // The instruction scales by at most 8. Left to itself, LLVM would multiply in 64 bits.
-        let unit = if self.b.f.scalar(index) == Scalar::I32 { 1 << scale.trailing_zeros().min(3) } else { scale };
-        let index = self.b.binary_with(BinaryOp::Mul, index, scale / unit);
-        let each = |&(offset, value): &(i32, Option<Reg>)| {
-            let base = self.b.offset_by(base, offset as u64);
-            let (addresses, value) = (self.b.offset(base, index, unit), self.stored(run, value));
-            self.masked(run.ty, addresses, value, self.mask, Access { offset: 0, ..run.access })
-        };
-        run.members.iter().filter_map(each).collect()
-    }
-
-    /// Moves each lane's record in one piece, if most of its fields are wanted: that beats a gather for each field.
-    fn record_by_record(&mut self, run: &Run, Relative { base, index, scale }: Relative) -> Option<Regs> {
-        let (width, is_store) = (self.lanes.width, run.members[0].1.is_some());
-        let used = run.members.iter().fold(0_u64, |used, &(offset, _)| used | 1 << run.field_at(offset).min(63));
-        let (count, wanted) = (used.ilog2() + 1, used.count_ones());
-        let padded = count.next_power_of_two();
-        if wanted < 2 || padded > width.min(2 * wanted) || is_store && wanted < count {
-            return None;
-        }
-        let mut addresses = None;
-        if self.b.f.known(self.mask).is_none() || self.b.f.ty(base).lanes > 1 {
-            // Idle lanes get a place where they do no harm.
-            let nowhere = self.b.slot(Slot { size: (padded * run.ty.bytes()).into(), align: 8, transient: true });
-            let nowhere = self.b.offset_by(nowhere, -i64::from(run.access.offset) as u64);
-            let (nowhere, all) = (self.splat(nowhere), self.b.offset(base, index, scale));
-            addresses = Some(self.b.select(self.mask, all, nowhere));
-        }
-        let address = |this: &mut Self, lane: u32| {
-            let part = this.lane(addresses.unwrap_or(index), lane);
-            if addresses.is_some() { part } else { this.b.offset(base, part, scale) }
-        };
-        if is_store {
-            let fields = self.stored_fields(run, padded);
-            let memory = to_memory(&mut self.b, &fields);
-            for lane in 0..width {
-                let (vector, start) = (memory[(lane * padded / width) as usize], lane * padded % width);
-                let (record, address) = (slice(&mut self.b, [vector; 2], start..start + count), address(self, lane));
-                self.b.store(address, record, run.access);
-            }
-            return Some(Regs::new());
-        }
-        let load = |lane: u32| {
-            let address = address(self, lane);
-            let record = self.b.load(run.ty.times(count), address, run.access);
-            let record = self.b.op(Op::Freeze, &[record], run.ty.times(count));
-            slice(&mut self.b, [record; 2], 0..padded)
-        };
-        let mut memory: Vec<Reg> = (0..width).map(load).collect();
-        while memory.len() > padded as usize {
-            let lanes = 2 * self.b.f.ty(memory[0]).lanes;
-            memory = memory.as_chunks().0.iter().map(|&pair| slice(&mut self.b, pair, 0..lanes)).collect();
-        }
-        let fields = to_fields(&mut self.b, &memory);
-        Some(run.members.iter().map(|&(offset, _)| fields[run.field_at(offset)]).collect())
-    }
-
     /// What a run stores in each of `count` fields, or zeros.
-    fn stored_fields(&mut self, run: &Run, count: u32) -> Vec<Reg> {
+    pub(super) fn stored_fields(&mut self, run: &Run, count: u32) -> Vec<Reg> {
         let mut fields = vec![self.b.constant(run.ty.times(self.lanes.width), 0); count as usize];
         for &(offset, value) in &run.members {
             self.stored(run, value).into_iter().for_each(|vector| fields[run.field_at(offset)] = vector);
@@ -319,7 +230,7 @@ impl Widener<'_> {
     }
 
     /// `start` is the first lane's address.
-    fn records(&mut self, run: &Run, start: Reg, count: u32) -> Regs {
+    pub(super) fn records(&mut self, run: &Run, start: Reg, count: u32) -> Regs {
         let (width, bytes) = (self.lanes.width, run.ty.bytes());
         let (fields, no_lanes) = (self.stored_fields(run, count), self.b.like(self.mask, 0));
         let mut used = vec![false; count as usize];

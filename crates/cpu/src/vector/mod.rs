@@ -7,6 +7,7 @@
 mod arithmetic;
 mod cost;
 mod divergence;
+mod gather;
 mod memory;
 mod private;
 mod schedule;
@@ -72,18 +73,27 @@ pub type Obstacle = &'static str;
 
 const TANGLED: Obstacle = "its control flow is too tangled";
 
-/// Vectorises the kernel if that is possible and pays. Either way the unit loses its phis.
-pub fn vectorise(unit: &mut Unit, key: &Key, config: Config) -> Outcome {
+/// Gives, without phis, the kernel vectorised from its `split` form if that is possible and pays, and otherwise the form
+/// in which its own vectors are `whole`.
+pub fn best_form(mut split: Unit, mut whole: Unit, key: &Key, config: Config) -> (Unit, Outcome) {
     let (local_size, dim) = match key.piece {
         Piece::Group(size) => (Some(size), size.iter().position(|&side| side > 1).unwrap_or(0)),
         Piece::Rows { dim, .. } => (None, dim),
         Piece::Items => (None, 0),
     };
-    let mut job = Job { unit, key, config, tiling: Tiling { local_size, dim, width: 1, in_step: false } };
-    let (notes, obstacle) = job.run().map_or_else(|obstacle| (Vec::new(), Some(obstacle)), |notes| (notes, None));
-    let tiling = job.tiling;
+    let mut tiling = Tiling { local_size, dim, width: 1, in_step: false };
+    let vectorised =
+        Structure::normalise(&mut whole.functions[FunctionId::KERNEL]).ok_or(TANGLED).and_then(|structure| {
+            tiling.in_step = mark_shared(&mut whole.functions[FunctionId::KERNEL], &structure);
+            let scalar_cost = cost::of_one_work_item(&whole, &structure, config.isa);
+            Job { unit: &mut split, key, config, tiling, scalar_cost }.run()
+        });
+    let (mut unit, outcome) = match vectorised {
+        Ok(outcome) => (split, outcome),
+        Err(obstacle) => (whole, Outcome { tiling, obstacle: Some(obstacle), notes: Vec::new() }),
+    };
     unit.functions.iter_mut().for_each(Function::remove_phis);
-    Outcome { tiling, obstacle, notes }
+    (unit, outcome)
 }
 
 struct Job<'a> {
@@ -91,6 +101,7 @@ struct Job<'a> {
     key: &'a Key,
     config: Config,
     tiling: Tiling,
+    scalar_cost: f64,
 }
 
 impl Job<'_> {
@@ -98,7 +109,7 @@ impl Job<'_> {
         &mut self.unit.functions[FunctionId::KERNEL]
     }
 
-    fn run(&mut self) -> Result<Vec<(Span, Note)>, Obstacle> {
+    fn run(mut self) -> Result<Outcome, Obstacle> {
         let structure = Structure::normalise(self.kernel()).ok_or(TANGLED)?;
         self.tiling.in_step = mark_shared(self.kernel(), &structure);
         let width = self.choose_width(&structure)?;
@@ -115,7 +126,8 @@ impl Job<'_> {
         let divergence = Divergence::new(&function, &structure, across).ok_or(TANGLED)?;
         let schedule = Schedule::new(&function, &divergence).ok_or(TANGLED)?;
         let Across::Vector { dim, lane, lanes } = across else { unreachable!("`spread` gives a vector") };
-        let mut widener = Widener::new(&function, (&divergence, &schedule), lanes, lane);
+        let model = cost::Model::new(self.unit, &function, &divergence, self.config.isa, width);
+        let mut widener = Widener::new(&model, &schedule, lanes, lane);
         let is_gather = |inst: &&Inst| {
             matches!(inst.op, Op::Load(_) | Op::Store(_)) && divergence.shapes[inst.args[0]].is_varying()
         };
@@ -134,7 +146,7 @@ impl Job<'_> {
         let Widener { mut b, notes, .. } = widener;
         b.f.remove_dead_code();
         (*self.kernel(), self.tiling.width) = (b.f, width);
-        Ok(notes)
+        Ok(Outcome { tiling: self.tiling, obstacle: None, notes })
     }
 
     /// A copy of the kernel in which each of `width` lanes has its own private memory.
@@ -167,8 +179,8 @@ impl Job<'_> {
 
         let (function, across) = self.spread(structure, width);
         let divergence = &Divergence::new(&function, structure, across).ok_or(TANGLED)?;
-        let model = cost::Model { unit, function: &function, divergence, isa, width };
-        if model.speed_up() < 1.0 && !self.config.always_vectorise {
+        let model = cost::Model::new(unit, &function, divergence, isa, width);
+        if model.of_one_vector() > self.scalar_cost * f64::from(width) && !self.config.always_vectorise {
             return Err("gathers, scatters and idle lanes would cost more than vectors save");
         }
         Ok(if has_sub_groups { width } else { (width * model.widening()).min(whole).max(width) })

@@ -1,4 +1,6 @@
-//! Widens calls and atomics, which run for one active lane after another, in the order of the work-items.
+//! Widens calls, atomics, and blocks that only gather and scatter, which run for one active lane after another, in the order of the work-items.
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Note,
@@ -100,8 +102,37 @@ impl Widener<'_> {
                 array.put(b, address, value);
             }
         };
+        self.each_active_lane(run_lane);
+        for (&result, array) in inst.results.iter().zip(results) {
+            let all = array.get(&mut self.b, array.address, width);
+            let all = self.b.op(Op::Freeze, &[all], self.b.f.ty(all));
+            self.define(result, Widened { all: Some(all), ..Widened::default() });
+        }
+    }
+
+    /// Runs a whole block as scalar code. Nothing outside may use its results.
+    pub(super) fn serial_block(&mut self, insts: &[Inst]) {
+        let (mut seen, mut operands) = (FxHashSet::default(), Vec::new());
+        for inst in insts {
+            let inputs = inst.args.iter().filter(|&&arg| seen.insert(arg));
+            operands.extend(inputs.map(|&arg| (arg, self.operand(arg))));
+            seen.extend(&inst.results);
+            self.notes.extend(inst.op.has_effect().then_some((inst.span, Note::Serial)));
+        }
+        // The new function has the scalar one's registers, and nothing else there assigns this block's.
+        self.each_active_lane(|b, lane| {
+            let inputs: FxHashMap<Reg, Reg> =
+                operands.iter().map(|(reg, operand)| (*reg, operand.at(b, lane))).collect();
+            for inst in insts {
+                let args: Regs = inst.args.iter().map(|arg| *inputs.get(arg).unwrap_or(arg)).collect();
+                b.push(inst.op.clone(), &args, inst.results.clone());
+            }
+        });
+    }
+
+    fn each_active_lane(&mut self, run_lane: impl FnOnce(&mut Builder, Reg)) {
         if self.b.f.known(self.mask).is_some() {
-            let width = self.b.constant(Scalar::I64, width.into());
+            let width = self.b.constant(Scalar::I64, self.lanes.width.into());
             self.b.count_up(width, 1, run_lane);
         } else {
             let bits = self.bits(self.mask);
@@ -113,11 +144,6 @@ impl Widener<'_> {
                 let rest = b.binary(BinaryOp::And, bits, below);
                 (rest, b.compare_with(CompareOp::Ne, rest, 0))
             });
-        }
-        for (&result, array) in inst.results.iter().zip(results) {
-            let all = array.get(&mut self.b, array.address, width);
-            let all = self.b.op(Op::Freeze, &[all], self.b.f.ty(all));
-            self.define(result, Widened { all: Some(all), ..Widened::default() });
         }
     }
 

@@ -94,7 +94,8 @@ pub fn of(function: &Function, inst: &Inst, args: &[Shape], lanes: Lanes) -> Sha
     let ty = function.scalar(inst.results[0]);
     linear.exact |= ty.bits() <= 32;
     linear.stride = if linear.exact { ty } else { Scalar::I32 }.signed(linear.stride as u64);
-    linear.zeros = linear.zeros.min(32);
+    // The sign bit never counts, so lanes that differ only below the zeros have one sign and have not wrapped.
+    linear.zeros = linear.zeros.min(32).min(ty.bits() - 1);
     if ty == Scalar::Bool && linear.stride != 0 { fallback } else { Shape::Linear(linear) }
 }
 

@@ -9,12 +9,14 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Note,
+    cost::Model,
     divergence::Divergence,
     memory::{Relative, StoreRun},
     schedule::{Mask, Schedule},
     shape::{Lanes, Shape},
 };
 use crate::flat::{BinaryOp, Block, Builder, CompareOp, Convert, Exit, Function, Op, Reg, Regs, Scalar};
+use crate::host::Isa;
 
 /// What stands for one register of the scalar code.
 #[derive(Clone, Copy, Default)]
@@ -34,6 +36,8 @@ pub(super) struct Widener<'a> {
     pub divergence: &'a Divergence<'a>,
     schedule: &'a Schedule,
     pub lanes: Lanes,
+    pub isa: Isa,
+    model: &'a Model<'a>,
     pub b: Builder,
     /// The block of the scalar code that is being widened, and its mask.
     pub block: Block,
@@ -57,8 +61,8 @@ pub(super) struct Widener<'a> {
 
 impl<'a> Widener<'a> {
     /// `lane` is the register of the lane's number.
-    pub fn new(source: &'a Function, analysis: (&'a Divergence<'a>, &'a Schedule), lanes: Lanes, lane: Reg) -> Self {
-        let (divergence, schedule) = analysis;
+    pub fn new(model: &'a Model<'a>, schedule: &'a Schedule, lanes: Lanes, lane: Reg) -> Self {
+        let Model { function: source, divergence, isa, .. } = *model;
         let mut b = Builder::new(source.clone());
         b.f.blocks.truncate(1);
         b.f.blocks[Block::ENTRY] = Default::default();
@@ -76,6 +80,8 @@ impl<'a> Widener<'a> {
             divergence,
             schedule,
             lanes,
+            isa,
+            model,
             b,
             block,
             mask,
@@ -124,7 +130,11 @@ impl<'a> Widener<'a> {
                 let [first, all] = [first, all].map(|carrier| carrier.map(|carrier| self.b.copy(carrier)));
                 self.define(phi.result, Widened { first, all, ..Widened::default() });
             }
-            self.instructions(&data.insts);
+            if self.model.is_better_serial(block) {
+                self.serial_block(&data.insts);
+            } else {
+                self.instructions(&data.insts);
+            }
             for &reg in &cleared[block] {
                 let zero = self.b.like(reg, 0);
                 self.b.assign(reg, zero);

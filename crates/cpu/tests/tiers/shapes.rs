@@ -1,21 +1,29 @@
 //! Kernels that aim at one rule of the vectoriser each, over ranges of whole and of partial vectors.
 
-use oxcl_ir::NdRange;
+use oxcl_cpu::Config;
+use oxcl_ir::{Argument, NdRange};
+use oxcl_random::Case;
 
 use crate::{CONFIGS, build, case, run};
 
-fn agree(statements: &str) {
-    let offset = NdRange { offset: [5, 0, 0], ..NdRange::new(&[150], &[40]) };
-    for (range, largest_buffer) in [(NdRange::new(&[256], &[64]), 0), (offset, 0), (offset, u64::MAX)] {
-        let case = case(statements, range);
-        let module = case.compile().unwrap();
-        let expected = case.interpret(&module).unwrap();
-        // The first tier and the widest vectors take every range, and the narrower ones the first.
-        for (name, config) in &CONFIGS[..if range == offset { 2 } else { 3 }] {
-            let results = run(&build(module.clone(), *config).unwrap(), &case.range, &case.arguments, largest_buffer);
-            oxcl_random::compare(name, &results.unwrap(), &expected).unwrap();
-        }
+fn agree_on(statements: &str, range: NdRange, largest_buffer: u64, configs: &[(&str, Config)]) {
+    case_agrees(&case(statements, range), largest_buffer, configs);
+}
+
+fn case_agrees(case: &Case, largest_buffer: u64, configs: &[(&str, Config)]) {
+    let module = case.compile().unwrap();
+    let expected = case.interpret(&module).unwrap();
+    for (name, config) in configs {
+        let results = run(&build(module.clone(), *config).unwrap(), &case.range, &case.arguments, largest_buffer);
+        oxcl_random::compare(name, &results.unwrap(), &expected).unwrap();
     }
+}
+
+fn agree(statements: &str) {
+    let ragged = NdRange { offset: [5, 0, 0], ..NdRange::new(&[150], &[40]) };
+    agree_on(statements, NdRange::new(&[256], &[64]), 0, &CONFIGS);
+    agree_on(statements, ragged, 0, &CONFIGS[..2]);
+    agree_on(statements, ragged, u64::MAX, &CONFIGS[1..2]);
 }
 
 #[test]
@@ -115,4 +123,45 @@ fn sub_groups_that_go_their_own_ways() {
          for (uint j = 0; j <= get_sub_group_id(); j++) x = sub_group_scan_inclusive_add(x) ^ sub_group_broadcast(x, 1);
          out[i] = work_group_scan_exclusive_add(x) + as_uint(work_group_reduce_max((float)x));",
     );
+}
+
+#[test]
+fn narrow_work_groups_keep_their_ids_when_merged() {
+    let statements = "out[get_global_linear_id()] = get_local_id(0) + 4 * get_local_id(1) + 16 * get_group_id(0)
+         + 4096 * get_group_id(1) + (get_num_groups(0) << 16) + (get_local_size(n - 36) << 24) + (get_local_linear_id() << 28);";
+    for local in [[1, 1], [3, 2]] {
+        agree_on(statements, NdRange { offset: [7, 2, 0], ..NdRange::new(&[99, 4], &local) }, 0, &CONFIGS[..2]);
+    }
+}
+
+#[test]
+fn bytes_and_columns() {
+    agree(
+        "global const uchar *bytes = (global const uchar *)in + n;
+         ((global uchar *)out)[i * 7 % 256] = bytes[in[i] % 999] + bytes[i * 21] + ((global const short *)in)[in[i] % 999];
+         if (in[i] & 8 || i < 64) out[100 + i] = in[i * 13];
+         if (in[i] & 4) out[400 + i * 11] += in[i * 12 + 1];",
+    );
+}
+
+#[test]
+fn own_vectors_in_a_kernel_that_stays_scalar() {
+    let statements = "uint16 v = vload16(i, in); float4 f = convert_float4(v.lo.odd >> 9);
+         for (int j = 0; j < n; j++) { v = rotate(v, v.sfedcba9876543210) + (uint16)(v.hi, j, 1, v.s23, as_uint4(f)); f = fmin(f * 1.5f, f.wzyx + j); }
+         vstore16(v / (v >> 9 | 1) + as_uint16(as_ulong8(v) > (ulong8)(1L << 63)), i, out);";
+    agree_on(statements, NdRange::new(&[3], &[1]), 0, &CONFIGS);
+}
+
+#[test]
+fn struct_arguments_that_are_read_or_changed() {
+    let source = "typedef struct { int n; uint table[3]; } Pair;
+        kernel void run(global uint *out, Pair read, Pair changed) {
+            volatile int i = get_global_id(0);
+            changed.table[i % 3] += i;
+            Pair copy = read;
+            for (int j = 0; j < read.n; j++) out[i] += read.table[i % 3] * changed.table[j] + copy.table[j];
+        }";
+    let mut case = Case { source: source.to_owned(), ..case("", NdRange::new(&[256], &[64])) };
+    case.arguments[1..].fill(Argument::Value([3_u32, 10, 200, 3000].map(u32::to_le_bytes).concat()));
+    case_agrees(&case, 0, &CONFIGS[..2]);
 }
