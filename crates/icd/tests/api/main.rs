@@ -1,0 +1,12 @@
+//! The driver, through its C API.
+#![allow(unsafe_code)]
+
+#[path = "../client/mod.rs"]
+mod client;
+mod image;
+mod kernel;
+mod memory;
+mod platform;
+mod program;
+mod queue;
+mod tool;
