@@ -79,6 +79,8 @@ pub struct Function {
     /// The overload of the builtin table that it stands for.
     pub builtin: Option<OverloadId>,
     pub role: Role,
+    /// The base class that an inherited constructor comes from.
+    pub inherited_from: Option<crate::RecordId>,
     /// In C++, its type as written: without `this`, and with any `auto` left as it is.
     pub declared: QualType,
     pub origin: Origin,
@@ -100,6 +102,7 @@ impl Function {
             labels,
             builtin,
             role,
+            inherited_from: None,
             declared: ty,
             origin,
         }

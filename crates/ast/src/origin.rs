@@ -74,6 +74,13 @@ impl Unit {
         }
     }
 
+    /// Whether the lambdas within `parent` are numbered by signature, as they are in any inline function.
+    pub fn numbers_its_lambdas(&self, parent: Parent) -> bool {
+        let is_local_member = matches!(parent, Parent::Function(id)
+            if matches!(self[id].origin.parent, Parent::Record(_)) && !self.has_linkage(self[id].origin.parent));
+        is_local_member || self.shares_its_locals(parent)
+    }
+
     fn has_linkage(&self, parent: Parent) -> bool {
         match parent {
             Parent::Record(id) => self.has_linkage(self.types[id].origin.parent),

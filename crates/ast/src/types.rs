@@ -217,6 +217,8 @@ pub struct Types {
     pub templates: Arena<TemplateId, Template>,
     pub(crate) terms: Arena<TermId, Term>,
     pub(crate) interned_terms: FxHashMap<Term, TermId>,
+    /// The arguments that a dependent specialisation was first written with, where defaults were added to them.
+    pub written_arguments: FxHashMap<Term, List<Argument>>,
     pub(crate) argument_lists: Pool<Argument>,
     pub(crate) interned_arguments: FxHashMap<Box<[Argument]>, List<Argument>>,
     pub(crate) target: Target,
@@ -241,6 +243,7 @@ impl Types {
             templates: Arena::new(),
             terms: Arena::new(),
             interned_terms: FxHashMap::default(),
+            written_arguments: FxHashMap::default(),
             argument_lists: Pool::default(),
             interned_arguments: FxHashMap::default(),
             target: target.clone(),

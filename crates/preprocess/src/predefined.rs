@@ -10,6 +10,10 @@ pub(crate) fn value(options: &Options, name: &[u8]) -> Option<String> {
     if options.extensions.supports(name) {
         return Some("1".to_owned());
     }
+    // `long double` is `double`.
+    if let Some(property) = name.strip_prefix("__LDBL_") {
+        return value(options, format!("__DBL_{property}").as_bytes());
+    }
     let mut found = None;
     if name.starts_with('_') || name.starts_with("CL_VERSION_") || name.starts_with("FP_FAST_") {
         for_each(options, &mut |known, value| {
@@ -62,7 +66,9 @@ const CONSTANT: &[(&str, &str)] = &[
     ("__MEMORY_SCOPE_WVFRNT", "3"), ("__MEMORY_SCOPE_SINGLE", "4"),
 
     ("__CHAR_BIT__", "8"), ("__SCHAR_MAX__", "127"), ("__SHRT_MAX__", "32767"), ("__INT_MAX__", "2147483647"),
-    ("__LONG_MAX__", "9223372036854775807L"),
+    ("__LONG_MAX__", "9223372036854775807L"), ("__LONG_LONG_MAX__", "9223372036854775807LL"),
+    ("__INTMAX_MAX__", "9223372036854775807L"), ("__UINTMAX_MAX__", "18446744073709551615UL"),
+    ("__INTMAX_TYPE__", "long int"), ("__UINTMAX_TYPE__", "long unsigned int"),
     ("__SHRT_WIDTH__", "16"), ("__INT_WIDTH__", "32"), ("__LONG_WIDTH__", "64"),
     ("__SIZEOF_SHORT__", "2"), ("__SIZEOF_INT__", "4"), ("__SIZEOF_LONG__", "8"), ("__SIZEOF_LONG_LONG__", "8"),
     ("__SIZEOF_FLOAT__", "4"), ("__SIZEOF_DOUBLE__", "8"),
@@ -80,6 +86,8 @@ const CONSTANT: &[(&str, &str)] = &[
     ("__FLT_MIN_10_EXP__", "(-37)"), ("__FLT_MAX_10_EXP__", "38"),
     ("__FLT_MIN__", "1.17549435e-38F"), ("__FLT_MAX__", "3.40282347e+38F"),
     ("__FLT_EPSILON__", "1.19209290e-7F"), ("__FLT_DENORM_MIN__", "1.40129846e-45F"),
+    ("__FLT_HAS_DENORM__", "1"), ("__FLT_HAS_INFINITY__", "1"), ("__FLT_HAS_QUIET_NAN__", "1"),
+    ("__DBL_HAS_DENORM__", "1"), ("__DBL_HAS_INFINITY__", "1"), ("__DBL_HAS_QUIET_NAN__", "1"),
     ("__DBL_MANT_DIG__", "53"), ("__DBL_DIG__", "15"), ("__DBL_DECIMAL_DIG__", "17"),
     ("__DBL_MIN_EXP__", "(-1021)"), ("__DBL_MAX_EXP__", "1024"),
     ("__DBL_MIN_10_EXP__", "(-307)"), ("__DBL_MAX_10_EXP__", "308"),

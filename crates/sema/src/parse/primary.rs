@@ -95,6 +95,9 @@ impl Sema<'_, '_> {
             }
             K::FunctionName => {
                 self.bump();
+                if self.cxx && self.in_pattern() {
+                    return Ok(self.dependent_operation("__func__", None, &[], span));
+                }
                 let name = self.bodies.first().map_or(Name::EMPTY, |body| self.unit[body.function].name);
                 return Ok(self.build_string(name, span));
             }

@@ -127,7 +127,7 @@ impl<'a> Mangler<'a> {
         match self.types.kind(ty) {
             TypeKind::Void | TypeKind::Error | TypeKind::Scalar(_) => self.ty(ty),
             TypeKind::Vector(element, len) => _ = write!(self.out, "Dv{len}_{}", builtin_type(element)),
-            TypeKind::Pointer(pointee) => self.prefixed("P", pointee),
+            TypeKind::Pointer(pointee) => self.prefixed("P", self.written_pointee(pointee)),
             TypeKind::Array(element, len) => {
                 let len = len.map(|len| len.to_string()).unwrap_or_default();
                 self.prefixed(&format!("A{len}_"), element.qualified(ty.qualifiers()));
@@ -140,8 +140,8 @@ impl<'a> Mangler<'a> {
             TypeKind::Record(_) | TypeKind::Enum(_) => {
                 self.name(Leaf::Tag(ty), self.origin_of(ty), Receiver::default())
             }
-            TypeKind::Reference(referent, Reference::LValue) => self.prefixed("R", referent),
-            TypeKind::Reference(referent, Reference::RValue) => self.prefixed("O", referent),
+            TypeKind::Reference(referent, Reference::LValue) => self.prefixed("R", self.written_pointee(referent)),
+            TypeKind::Reference(referent, Reference::RValue) => self.prefixed("O", self.written_pointee(referent)),
             TypeKind::MemberPointer(member, class) => {
                 self.prefixed("M", class);
                 self.ty(member);
@@ -154,6 +154,12 @@ impl<'a> Mangler<'a> {
             TypeKind::Opaque(opaque) => self.source_name(&opaque_name(opaque, names)),
             TypeKind::Pipe(..) => self.source_name("ocl_pipe"),
         }
+    }
+
+    /// A dependent pointee gets its default address space only when it is instantiated.
+    fn written_pointee(&self, pointee: QualType) -> QualType {
+        let is_default = self.types.is_dependent(pointee) && pointee.space() == Some(AddressSpace::Generic);
+        if is_default { pointee.without_space() } else { pointee }
     }
 
     fn prefixed(&mut self, prefix: &str, ty: QualType) {

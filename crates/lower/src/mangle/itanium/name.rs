@@ -156,6 +156,9 @@ impl Mangler<'_> {
         let name = self.session.names.text(function.name);
         let operator = name.strip_prefix("operator").unwrap_or_default();
         match function.role {
+            Role::Constructor if let Some(base) = function.inherited_from => {
+                self.prefixed(&format!("CI{variant}"), self.types.record_type(base));
+            }
             Role::Constructor => _ = write!(self.out, "C{variant}"),
             Role::Destructor => _ = write!(self.out, "D{variant}"),
             Role::Conversion => self.prefixed("cv", signature.result),
@@ -175,7 +178,11 @@ impl Mangler<'_> {
     fn unnamed_tag(&mut self, ty: QualType, origin: Origin) {
         let lambda = self.types.record(ty).and_then(|id| self.types[id].lambda).and_then(|it| self.types.signature(it));
         let number = origin.ordinal.checked_sub(1).map(|number| number.to_string()).unwrap_or_default();
-        match (lambda, self.unit.shares_its_locals(origin.parent)) {
+        let is_numbered = match lambda {
+            Some(_) => self.unit.numbers_its_lambdas(origin.parent),
+            None => self.unit.shares_its_locals(origin.parent),
+        };
+        match (lambda, is_numbered) {
             _ if !self.types.is_cxx => self.source_name(&format!("$_{}", ty.index())),
             (_, false) => self.source_name(&format!("$_{}", origin.ordinal)),
             (None, true) => _ = write!(self.out, "Ut{number}_"),

@@ -89,6 +89,22 @@ impl Mangler<'_> {
         self.out.push('E');
     }
 
+    /// Arguments as written, of which those from `pack` on belong to a parameter pack.
+    fn gathered_arguments(&mut self, list: List<Argument>, pack: Option<usize>) {
+        let (types, all) = (self.types, self.types.arguments(list));
+        // An expansion before the pack leaves it open which parameter takes what.
+        let is_fixed = |before: &[Argument]| before.iter().all(|&it| types.expansion_pattern(it).is_none());
+        let split = pack.and_then(|at| all.split_at_checked(at)).filter(|(before, _)| is_fixed(before));
+        let write = |this: &mut Self, part: &[Argument]| part.iter().for_each(|&it| this.template_argument(it));
+        self.enclosed("I", |this| match split {
+            Some((before, rest)) => {
+                write(this, before);
+                this.enclosed("J", |this| write(this, rest));
+            }
+            None => write(this, all),
+        });
+    }
+
     fn template_argument(&mut self, argument: Argument) {
         match argument {
             Argument::Type(ty) => self.ty(ty),
@@ -153,12 +169,18 @@ impl Mangler<'_> {
     fn levels(&mut self, term: Term) {
         match term {
             Term::Specialization(Argument::Template(id), arguments) => {
-                let origin = Origin { template: Some(id), arguments, ..Origin::within(self.types[id].parent) };
-                self.components(Leaf::Template(id), origin);
+                let origin = Origin::within(self.types[id].parent);
+                self.substitutable(Component::Template(id), |this| this.components(Leaf::Template(id), origin));
+                let pack = self.types[id].parameters.iter().position(|parameter| parameter.is_pack);
+                self.gathered_arguments(arguments, pack);
             }
             Term::Specialization(Argument::Term(template), arguments) => {
                 self.substitutable(Component::Term(template), |this| this.levels(this.types[template]));
-                self.template_arguments(arguments, None, false);
+                let is_expansion = |&it| self.types.expansion_pattern(it).is_some();
+                self.gathered_arguments(
+                    arguments,
+                    self.types.arguments(arguments).iter().any(is_expansion).then_some(0),
+                );
             }
             Term::Member(scope, name) => {
                 match self.types.kind(scope) {
@@ -205,6 +227,7 @@ impl Mangler<'_> {
                 self.source(name);
             }
             Term::Specialization(template, list) => {
+                let list = self.types.written_arguments.get(&term).copied().unwrap_or(list);
                 self.expression(template);
                 self.enclosed("I", |this| this.types.flat_arguments(list).for_each(|it| this.template_argument(it)));
             }

@@ -45,6 +45,7 @@ impl Sema<'_, '_> {
     pub(in crate::cxx) fn export_function(&mut self, id: FunctionId, span: Span) {
         if !self.info(id).traits.intersects(Traits::IMPLICIT | Traits::DELETED) {
             self.use_cxx_function(id, span);
+            self.define_function(id, span);
             if self.unit[id].linkage == Linkage::Inline {
                 self.unit[id].linkage = Linkage::External;
             }

@@ -194,6 +194,9 @@ impl Sema<'_, '_> {
             types.signature(self.unit[base].declared).map(|it| types.list(it.params).to_vec()).unwrap_or_default();
         let id =
             self.synthesized_member(record, self.cpp.words.constructor, Role::Constructor, QualType::VOID, &params);
+        if let oxcl_ast::Parent::Record(owner) = self.unit[base].origin.parent {
+            self.unit[id].inherited_from = Some(owner);
+        }
         let defaults = self.info(base).defaults.clone();
         let info = self.info_mut(id);
         (info.inherits, info.defaults) = (Some(base), defaults);

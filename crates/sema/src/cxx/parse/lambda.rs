@@ -199,7 +199,7 @@ impl Sema<'_, '_> {
             return Err(SyntaxError);
         };
         let parent = self.unit.types[record].origin.parent;
-        if self.unit.shares_its_locals(parent) {
+        if self.unit.numbers_its_lambdas(parent) {
             let params = self.unit.types.list(signature.params).to_vec();
             let key = self.unit.types.function(QualType::VOID, &params, signature.variadic);
             self.unit.types[record].origin.ordinal =

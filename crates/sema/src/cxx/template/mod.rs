@@ -380,6 +380,9 @@ impl Sema<'_, '_> {
             |list| kind == TemplateKind::Alias || !self.unit.types.is_dependent_argument(Argument::Pack(list));
         let Some(arguments) = arguments.filter(|&list| is_known(list)) else {
             let term = Term::Specialization(Argument::Template(template), self.flattened(arguments.unwrap_or(written)));
+            if term != Term::Specialization(Argument::Template(template), written) {
+                self.unit.types.written_arguments.entry(term).or_insert(written);
+            }
             return Some(self.unknown_entity(term, (!kind.makes_types()).then_some(Sort::Value)));
         };
         let entity = match kind {
