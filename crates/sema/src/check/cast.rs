@@ -86,7 +86,12 @@ impl Sema<'_, '_> {
         if self.is_null_pointer(operand) {
             return self.prvalue(ExprKind::Zero, to, span);
         }
-        if let Pointees::NestedSpace(a, b) = self.relate_pointees(from, pointee) {
+        self.warn_of_nested_space(from, pointee, span);
+        self.cast_node(Cast::Pointer, operand, to)
+    }
+
+    pub(crate) fn warn_of_nested_space(&mut self, from: QualType, to: QualType, span: Span) {
+        if let Pointees::NestedSpace(a, b) = self.relate_pointees(from, to) {
             warning!(
                 self,
                 DiscardsQualifiers,
@@ -94,7 +99,6 @@ impl Sema<'_, '_> {
                 "this cast changes the address space of a nested pointer from {a} to {b}"
             );
         }
-        self.cast_node(Cast::Pointer, operand, to)
     }
 
     /// A GNU extension: the operand initialises the field of its type.

@@ -1,6 +1,6 @@
 //! Access control (C++17 14).
 
-use oxcl_ast::{FunctionId, Parent, RecordId, TemplateId};
+use oxcl_ast::{ExprId, FunctionId, Parent, RecordId, TemplateId};
 use oxcl_base::{Diagnostic, Span};
 
 use super::lookup::Member;
@@ -89,6 +89,22 @@ impl Sema<'_, '_> {
         match &mut self.cpp.here.held_access {
             Some(held) => held.push(diagnostic),
             None => _ = self.report(diagnostic),
+        }
+    }
+
+    /// A derived class uses a protected member of its base only on objects of its own kind (14.4).
+    pub(super) fn check_protected_object(&mut self, member: Member, object: ExprId, span: Span) {
+        let Some(class) = member.class.filter(|_| member.visibility == Visibility::Protected) else { return };
+        if self.in_pattern() || self.unit.types.record(self.ty(object)) != Some(class) {
+            return;
+        }
+        let identities = self.identities();
+        if self.is_granted(class, Visibility::Protected, class, &identities)
+            && !self.is_granted(class, Visibility::Private, class, &identities)
+        {
+            let ty = self.unit.types.record_type(class);
+            error!(self, span, "this protected member of {} is used on an object that is not of the derived class", ty)
+                .note(member.span, "it is declared here");
         }
     }
 

@@ -6,7 +6,7 @@ use oxcl_ast::{
     FunctionFlags, FunctionId, Linkage, Origin, Parent, QualType, Receiver, Reference, Role, TemplateId, TypeKind,
     VarId,
 };
-use oxcl_base::Name;
+use oxcl_base::{AddressSpace, Name};
 
 use super::{Component, Mangler, term::operator_code};
 use crate::mangle::tag_name;
@@ -28,7 +28,14 @@ impl Mangler<'_> {
             return self.source(function.name);
         }
         let Some(signature) = self.types.signature(self.written_type(id)) else { return };
-        self.name(Leaf::Function(id), function.origin, signature.receiver);
+        let mut receiver = signature.receiver;
+        if function.role == Role::Free && matches!(function.origin.parent, Parent::Record(_)) {
+            // Clang names a static method as if it had the default `this`.
+            let has_generic = self.session.options.has_feature("__opencl_c_generic_address_space");
+            let space = if has_generic { AddressSpace::Generic } else { AddressSpace::Private };
+            receiver.qualifiers = QualType::VOID.in_space(space).qualifiers();
+        }
+        self.name(Leaf::Function(id), function.origin, receiver);
         if function.origin.template.is_some() && matches!(function.role, Role::Free | Role::Method) {
             self.ty(signature.result);
         }

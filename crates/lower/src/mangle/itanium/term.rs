@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use oxcl_ast::{Argument, Origin, ParameterKind, QualType, Receiver, TemplateId, Term, TypeKind};
-use oxcl_base::List;
+use oxcl_ast::{Argument, Origin, ParameterKind, Parent, QualType, Receiver, RecordId, TemplateId, Term, TypeKind};
+use oxcl_base::{List, Name};
 
 use super::{Component, Mangler, name::Leaf};
 
@@ -111,12 +111,27 @@ impl Mangler<'_> {
             Argument::Template(id) => self.substitutable(Component::Template(id), |this| {
                 this.name(Leaf::Template(id), Origin::within(this.types[id].parent), Receiver::default());
             }),
+            Argument::Value(ty, bits) if let Some((record, name)) = self.named_field(ty, bits) => {
+                self.out.push_str("XadL_ZN");
+                self.prefix(Parent::Record(record));
+                self.source(name);
+                self.out.push_str("EEE");
+            }
             Argument::Value(..) => self.expression(argument),
             Argument::Term(_) => self.enclosed("X", |this| this.expression(argument)),
             Argument::Pack(pack) => {
                 self.enclosed("J", |this| this.types.arguments(pack).iter().for_each(|&it| this.template_argument(it)));
             }
         }
+    }
+
+    /// The field that a pointer to a member names. Such a pointer is one more than the field's offset.
+    fn named_field(&self, ty: QualType, bits: u64) -> Option<(RecordId, Name)> {
+        let TypeKind::MemberPointer(member, class) = self.types.kind(ty) else { return None };
+        let record = self.types.record(class)?;
+        let mut fields = self.types[record].fields.iter().map(|&id| &self.types[id]);
+        let field = fields.find(|it| it.offset + 1 == bits && !it.is_base && self.types.same(it.ty, member))?;
+        Some((record, field.name))
     }
 
     fn enclosed(&mut self, opening: &str, write: impl FnOnce(&mut Self)) {

@@ -123,6 +123,9 @@ impl Sema<'_, '_> {
         };
         let Some(function) = best.function else { return self.error_expr(span) };
         self.check_named_access(best.member, naming, name, at);
+        if let Some(object) = object.filter(|_| self.unit[function].role != Role::Free) {
+            self.check_protected_object(best.member, object, at);
+        }
         let object = match (object, self.unit[function].role) {
             (Some(_), _) | (_, Role::Free) => object,
             _ if implied.is_some() => self.this_object(at, true),
@@ -131,7 +134,7 @@ impl Sema<'_, '_> {
         self.call_chosen(function, object, args, span)
     }
 
-    fn has_conversions(&self, arg: ExprId) -> bool {
+    pub(super) fn has_conversions(&self, arg: ExprId) -> bool {
         self.unit.types.record(self.ty(arg)).is_some()
             && self.has_class_flag(self.ty(arg), crate::cxx::class::ClassFlags::CONVERTS)
     }

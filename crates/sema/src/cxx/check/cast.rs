@@ -211,6 +211,9 @@ impl Sema<'_, '_> {
             }
             _ => "",
         };
+        if problem.is_empty() && matches!(kind, CastKind::Reinterpret | CastKind::Any) {
+            self.warn_of_nested_space(from, to, span);
+        }
         let is_checked = kind == CastKind::Static;
         match (kind, up, down) {
             _ if !problem.is_empty() => self.refuse_named_cast(kind, self.ty(value), ty, problem, span),

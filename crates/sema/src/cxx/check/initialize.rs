@@ -107,7 +107,7 @@ impl Sema<'_, '_> {
             let place = self.to_base(place, ty, true);
             return if self.is_error(place) { place } else { self.cast_node(Cast::Load, place, ty) };
         }
-        if is_related || form == Form::Direct {
+        if is_related || (form == Form::Direct && !self.needs_explicit_conversion(ty, record, arg)) {
             return self.construct_from(
                 ty,
                 record,
@@ -118,6 +118,17 @@ impl Sema<'_, '_> {
             value if self.is_error(value) => value,
             value => self.initialize_class(ty, record, &[value], Form::Direct, purpose, span),
         }
+    }
+
+    /// Whether only an `explicit` conversion function makes a `ty` of `arg` (16.3.1.4).
+    fn needs_explicit_conversion(&mut self, ty: QualType, record: RecordId, arg: ExprId) -> bool {
+        if !self.has_conversions(arg) {
+            return false;
+        }
+        let (mut set, args) = (Set::default(), [arg]);
+        self.consider_constructors(&mut set, record, ty, Call::new(None, &args, self.span_of(arg)));
+        matches!(self.choose(&set), Choice::None)
+            && matches!(self.choose_user_conversion(arg, ty, Form::Direct).0, Choice::Best(_))
     }
 
     /// Calls the constructor or the conversion function that brings `arg` to `to`, or near it.

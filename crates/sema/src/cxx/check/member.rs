@@ -132,6 +132,7 @@ impl Sema<'_, '_> {
         }
         self.check_named_access(member, self.unit.types.record(self.ty(object)), name, at);
         if let Entity::Field(field) = member.entity {
+            self.check_protected_object(member, object, at);
             return self.field_of(object, field, member.class, span);
         }
         let (value, object) = (self.entity_expression(member.entity, name, at), self.discard(object));
