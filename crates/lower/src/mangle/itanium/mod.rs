@@ -45,11 +45,13 @@ struct Mangler<'a> {
     out: String,
     /// Numbered in the order in which they end.
     seen: FxHashMap<Component, usize>,
+    /// The `auto...` of the lambda being named, which is not the enclosing template's parameter of the same number.
+    lambda_pack: Option<QualType>,
 }
 
 impl<'a> Mangler<'a> {
     fn new(session: &'a Session, unit: &'a Unit) -> Self {
-        Self { session, unit, types: &unit.types, out: "_Z".to_owned(), seen: FxHashMap::default() }
+        Self { session, unit, types: &unit.types, out: "_Z".to_owned(), seen: FxHashMap::default(), lambda_pack: None }
     }
 
     fn source_name(&mut self, name: &str) {
@@ -93,6 +95,13 @@ impl<'a> Mangler<'a> {
             }
             // The qualifiers of an array are written on its elements.
             TypeKind::Array(..) => self.substitutable(Component::Type(ty), |this| this.compound(ty)),
+            TypeKind::Dependent(term) if let Term::Array(element, len) = self.types[term] => {
+                let array = Term::Array(element.qualified(ty.qualifiers()), len);
+                self.substitutable(Component::Type(ty), |this| this.dependent_type(array));
+            }
+            TypeKind::Dependent(term) if self.lambda_pack == Some(ty) => {
+                self.substitutable(Component::Term(term), |this| this.compound(ty));
+            }
             _ if is_qualified => self.substitutable(Component::Type(ty), |this| {
                 this.qualifiers(ty.qualifiers());
                 this.ty(ty.unqualified());

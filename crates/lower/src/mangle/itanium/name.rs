@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use oxcl_ast::{
-    FunctionFlags, FunctionId, Linkage, Origin, Parent, QualType, Receiver, Reference, Role, TemplateId, TypeKind,
-    VarId,
+    Argument, FunctionFlags, FunctionId, Linkage, Origin, Parent, QualType, Receiver, Reference, Role, TemplateId,
+    TypeKind, VarId,
 };
 use oxcl_base::{AddressSpace, Name};
 
@@ -194,8 +194,15 @@ impl Mangler<'_> {
             (_, false) => self.source_name(&format!("$_{}", origin.ordinal)),
             (None, true) => _ = write!(self.out, "Ut{number}_"),
             (Some(signature), true) => {
+                let (types, last) = (self.types, self.types.list(signature.params).last());
+                let pack = match last.and_then(|&last| types.expansion_pattern(Argument::Type(last))) {
+                    Some(Argument::Type(pattern)) => Some(types.referent(pattern).unwrap_or(pattern).unqualified()),
+                    _ => None,
+                };
+                let outer = std::mem::replace(&mut self.lambda_pack, pack);
                 self.out.push_str("Ul");
                 self.parameters(signature);
+                self.lambda_pack = outer;
                 _ = write!(self.out, "E{number}_");
             }
         }

@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use oxcl_ast::{Argument, Origin, ParameterKind, Parent, QualType, Receiver, RecordId, TemplateId, Term, TypeKind};
+use oxcl_ast::{
+    Argument, Origin, ParameterKind, Parent, QualType, Receiver, RecordId, TemplateId, TemplateParameter, Term,
+    TypeKind,
+};
 use oxcl_base::{List, Name};
 
 use super::{Component, Mangler, name::Leaf};
@@ -90,18 +93,27 @@ impl Mangler<'_> {
     }
 
     /// Arguments as written, of which those from `pack` on belong to a parameter pack.
-    fn gathered_arguments(&mut self, list: List<Argument>, pack: Option<usize>) {
+    fn gathered_arguments(&mut self, list: List<Argument>, parameters: &[TemplateParameter], pack: Option<usize>) {
         let (types, all) = (self.types, self.types.arguments(list));
         // An expansion before the pack leaves it open which parameter takes what.
         let is_fixed = |before: &[Argument]| before.iter().all(|&it| types.expansion_pattern(it).is_none());
         let split = pack.and_then(|at| all.split_at_checked(at)).filter(|(before, _)| is_fixed(before));
-        let write = |this: &mut Self, part: &[Argument]| part.iter().for_each(|&it| this.template_argument(it));
+        let write = |this: &mut Self, part: &[Argument], parameters: &[TemplateParameter]| {
+            for (index, &argument) in part.iter().enumerate() {
+                match (argument, parameters.get(index).map(|it| it.kind)) {
+                    (Argument::Term(term), Some(ParameterKind::Template)) => {
+                        this.substitutable(Component::Term(term), |this| this.levels(types[term]));
+                    }
+                    _ => this.template_argument(argument),
+                }
+            }
+        };
         self.enclosed("I", |this| match split {
             Some((before, rest)) => {
-                write(this, before);
-                this.enclosed("J", |this| write(this, rest));
+                write(this, before, parameters);
+                this.enclosed("J", |this| write(this, rest, &[]));
             }
-            None => write(this, all),
+            None => write(this, all, parameters),
         });
     }
 
@@ -186,14 +198,15 @@ impl Mangler<'_> {
             Term::Specialization(Argument::Template(id), arguments) => {
                 let origin = Origin::within(self.types[id].parent);
                 self.substitutable(Component::Template(id), |this| this.components(Leaf::Template(id), origin));
-                let pack = self.types[id].parameters.iter().position(|parameter| parameter.is_pack);
-                self.gathered_arguments(arguments, pack);
+                let parameters = &self.types[id].parameters;
+                self.gathered_arguments(arguments, parameters, parameters.iter().position(|it| it.is_pack));
             }
             Term::Specialization(Argument::Term(template), arguments) => {
                 self.substitutable(Component::Term(template), |this| this.levels(this.types[template]));
                 let is_expansion = |&it| self.types.expansion_pattern(it).is_some();
                 self.gathered_arguments(
                     arguments,
+                    &[],
                     self.types.arguments(arguments).iter().any(is_expansion).then_some(0),
                 );
             }
