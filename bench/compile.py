@@ -82,6 +82,17 @@ def race(commands: list[list[str]], runs: int) -> list[Cost]:
     return [Cost(min(times), peak) for times, peak in zip(zip(*rounds, strict=True), peaks, strict=True)]
 
 
+def race_cxx(oxcl: str, clang: str, runs: int) -> None:
+    """Checks each of the C++ test programs, and prints one line for them all."""
+    flags = ["--target=spirv64", "-cl-std=CLC++2021", "-fsyntax-only", "-w"]
+    programs = sorted(ROOT.glob("tests/cxx/programs/*.clcpp"))
+    costs = [race([[compiler, *flags, str(program)] for compiler in (oxcl, clang)], runs) for program in programs]
+    ours, theirs = (sum(cost.milliseconds for cost in side) for side in zip(*costs, strict=True))
+    least = min(their.milliseconds / our.milliseconds for our, their in costs)
+    print(f"\n{len(programs)} C++ programs, check: oxcl {ours:.0f} ms, clang {theirs:.0f} ms", end=", ")
+    print(f"{theirs / ours:.0f}× faster in all and at least {least:.0f}× on each")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--oxcl", default=str(ROOT / "target/release/oxcl"))
@@ -102,6 +113,7 @@ def main() -> None:
                 ratio = theirs.milliseconds / ours.milliseconds
                 print(f"| {job.name} | {mode} | {times} | {ratio:.0f}× | {ours.mebibytes:.0f} | {theirs.mebibytes:.0f} |")
                 results.append({"kernel": job.name, "mode": mode, "oxcl": ours._asdict(), "clang": theirs._asdict()})
+    race_cxx(args.oxcl, args.clang, args.runs)
     if args.json:
         args.json.write_text(json.dumps(results, indent=1) + "\n")
 

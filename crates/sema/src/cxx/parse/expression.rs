@@ -358,9 +358,25 @@ impl Sema<'_, '_> {
         } else {
             oxcl_ast::Scalar::LongDouble
         };
-        let value = if self.is_error(value) { value } else { self.convert_scalar(value, QualType::scalar(scalar)) };
-        let callee = self.candidates_expression(name, found, None, None, false, span);
-        Some(self.build_call(callee, &[value], span))
+        let ty = QualType::scalar(scalar);
+        let takes_value = |entity| {
+            let Entity::Function(id) = entity else { return false };
+            self.declared_signature(id)
+                .is_some_and(|it| self.unit.types.list(it.params).iter().any(|&it| self.unit.types.same(it, ty)))
+        };
+        // An operator takes the value, or else the characters: as template arguments, or as a string (5.13.8).
+        let (characters, argument) = match found.first() {
+            _ if self.is_error(value) => (None, Some(value)),
+            _ if found.members.iter().any(|it| takes_value(it.entity)) => (None, Some(self.convert_scalar(value, ty))),
+            Some(Entity::Template(_)) => {
+                let character = |byte: u8| oxcl_ast::Argument::Value(QualType::CHAR, byte.into());
+                let characters: Vec<_> = text[..split].bytes().map(character).collect();
+                (Some(self.unit.types.intern_arguments(&characters)), None)
+            }
+            _ => (None, Some(self.build_string(digits, span))),
+        };
+        let callee = self.candidates_expression(name, found, characters, None, false, span);
+        Some(self.build_call(callee, argument.as_slice(), span))
     }
 
     /// What stands between parentheses: an expression, or a fold (8.1.6).

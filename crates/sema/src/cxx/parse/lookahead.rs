@@ -167,7 +167,8 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn at_cxx_declaration(&mut self) -> bool {
-        if self.keyword().is_some_and(|keyword| keyword.begins_declaration() && !keyword.begins_type()) {
+        let is_specifier = |keyword: K| keyword.begins_declaration() && !keyword.begins_type();
+        if self.keyword().is_some_and(is_specifier) || self.at_standard_attribute() {
             return true;
         }
         match self.type_start() {
