@@ -110,6 +110,7 @@ pub fn write(module: &Module, options: &Options, sources: &Sources, style: Style
     for (id, uses) in reach.reached_functions() {
         writer.function(id, &uses.blocks, is_called_by_kernel[id]);
     }
+    writer.constructors(&reach);
     writer.finish()
 }
 
@@ -202,6 +203,21 @@ impl Writer<'_> {
             }
         }
         _ = writeln!(self.out, "{line}, align {}", global.align.bytes());
+    }
+
+    /// The back ends for GPUs have no use for this list.
+    fn constructors(&mut self, reach: &Reach) {
+        let startups = reach.reached_functions().filter(|&(id, _)| kernel::is_startup(&self.module.functions[id]));
+        let entries: Vec<_> = startups
+            .map(|(id, _)| format!("{{ i32, ptr, ptr }} {{ i32 65535, ptr {}, ptr null }}", self.symbols.functions[id]))
+            .collect();
+        if !entries.is_empty() && matches!(self.target.arch, Arch::Spir | Arch::X86 | Arch::Aarch64) {
+            let (count, entries) = (entries.len(), entries.join(", "));
+            _ = writeln!(
+                self.out,
+                "\n@llvm.global_ctors = appending global [{count} x {{ i32, ptr, ptr }}] [{entries}]"
+            );
+        }
     }
 
     fn finish(mut self) -> Result<String, Vec<Diagnostic>> {

@@ -142,9 +142,13 @@ impl Mangler<'_> {
                 this.scalar(element);
                 this.integer_argument(len.into())
             })?,
-            TypeKind::Pointer(pointee) => self.indirection(&letter('P', ty).to_string(), ty, pointee)?,
+            TypeKind::Pointer(pointee) => self.pointer(ty, pointee)?,
+            // Clang leaves the address space of a reference out.
             TypeKind::Reference(referent, kind) => {
-                self.indirection(if kind == Reference::LValue { "A" } else { "$$Q" }, ty, referent)?
+                self.out.extend([if kind == Reference::LValue { "A" } else { "$$Q" }, self.width()]);
+                let is_array = matches!(self.types.kind(referent), TypeKind::Array(..));
+                self.out.push(if is_array { 'A' } else { letter('A', referent) });
+                self.ty(referent)?;
             }
             TypeKind::Array(..) => {
                 let (mut element, mut lengths) = (ty, Vec::new());
@@ -177,9 +181,13 @@ impl Mangler<'_> {
         Some(())
     }
 
-    fn indirection(&mut self, kind: &str, ty: QualType, to: QualType) -> Option<()> {
-        let wide = if self.session.options.target.address_bits == 64 { "E" } else { "" };
-        self.out.extend([kind, wide, if ty.is_restrict() { "I" } else { "" }, "A"]);
+    fn width(&self) -> &'static str {
+        if self.session.options.target.address_bits == 64 { "E" } else { "" }
+    }
+
+    fn pointer(&mut self, ty: QualType, to: QualType) -> Option<()> {
+        self.out.push(letter('P', ty));
+        self.out.extend([self.width(), if ty.is_restrict() { "IA" } else { "A" }]);
         match to.space().unwrap_or(AddressSpace::Generic) {
             AddressSpace::Numbered(space) => self.template("U", "_AS", |this| {
                 this.integer_argument(space.into())?;
