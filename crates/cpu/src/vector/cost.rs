@@ -210,17 +210,14 @@ impl<'a> Model<'a> {
 
     /// The most vector registers that are alive at once in a loop, or in a function without one.
     fn pressure(&self, blocks: &[Block]) -> f64 {
-        // What comes from before the loop, or goes round it, is alive to the end.
+        // What comes from before the loop can be an operand in memory at no cost. What goes round it is alive to the end.
         let mut ranges: FxHashMap<Reg, (usize, usize)> = FxHashMap::default();
         let mut now = 0;
         for data in blocks.iter().map(|&block| &self.function.blocks[block]) {
             ranges.extend(data.phis.iter().map(|phi| (phi.result, (now, now))));
             for inst in &data.insts {
                 now += 1;
-                for &arg in &inst.args {
-                    let range = ranges.entry(arg).or_insert((0, usize::MAX));
-                    range.1 = range.1.max(now);
-                }
+                inst.args.iter().for_each(|&arg| _ = ranges.entry(arg).and_modify(|range| range.1 = now));
                 ranges.extend(inst.results.iter().map(|&result| (result, (now, now))));
             }
         }
