@@ -308,7 +308,8 @@ impl Sema<'_, '_> {
             Some((Entity::Type(earlier), at))
                 if self.unit.types.canonical(earlier) == self.unit.types.canonical(ty) =>
             {
-                if !at.is_none() && !self.cxx {
+                let is_repeated = !at.is_none() && !self.cxx;
+                if is_repeated {
                     warning!(self, TypedefRedefinition, span, "repeating the typedef {} belongs to C11", name)
                         .note(at, "the earlier declaration is here");
                 }

@@ -220,7 +220,7 @@ impl Sema<'_, '_> {
     fn missing_type(&mut self, place: Place, specifiers: &Specifiers) -> Parse<QualType> {
         let has_other_words = specifiers.span != self.span();
         let declarator_follows = self.at_name() || matches!(self.token().kind, T::Star | T::LParen);
-        if !has_other_words && !(declarator_follows && place == Place::File) {
+        if !(has_other_words || (declarator_follows && place == Place::File)) {
             return Err(self.expected(match place {
                 Place::Parameter => "a parameter",
                 Place::Field => "a field",

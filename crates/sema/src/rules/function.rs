@@ -50,7 +50,8 @@ impl Sema<'_, '_> {
         if signature.is_some_and(|signature| !self.unit.types.is_void(signature.result)) {
             error!(self, span, "a kernel must return void").help("pass a global pointer for its results");
         }
-        for param in self.unit[declarator.params.unwrap_or_default()].to_vec() {
+        let params = self.unit[declarator.params.unwrap_or_default()].to_vec();
+        for param in params {
             let param = self.unit[param];
             if let Some((reason, field)) = self.kernel_parameter_problem(param.ty, &mut FxHashSet::default()) {
                 let diagnostic = error!(self, param.span, "a kernel cannot take {}: {reason}", param.ty.unqualified());

@@ -256,7 +256,7 @@ impl Sema<'_, '_> {
         let Parent::Record(record) = self.unit[function].origin.parent else { return object };
         let (class, span) = (self.unit.types.record_type(record), self.span_of(object));
         let object = self.materialize(object);
-        let object = self.to_base(object, class, false);
+        let object = self.convert_to_base(object, class, false);
         let qualifiers =
             self.declared_signature(function).map(|signature| signature.receiver.qualifiers).unwrap_or_default();
         let (address, ty) =
@@ -269,7 +269,8 @@ impl Sema<'_, '_> {
             return self.error_expr(span);
         };
         let (class, object) = (self.unit.types.record_type(record), self.materialize(object));
-        let (target, value) = (self.to_base(object, class, false), self.bitwise_source(function, class, source));
+        let (target, value) =
+            (self.convert_to_base(object, class, false), self.bitwise_source(function, class, source));
         if self.is_error(target) || self.is_error(value) {
             return self.error_expr(span);
         }
@@ -287,7 +288,7 @@ impl Sema<'_, '_> {
                 self.referred(pointer, param)
             }
         };
-        let place = if self.is_error(place) { place } else { self.to_base(place, class, true) };
+        let place = if self.is_error(place) { place } else { self.convert_to_base(place, class, true) };
         if self.is_error(place) { place } else { self.cast_node(oxcl_ast::Cast::Load, place, class) }
     }
 

@@ -80,7 +80,7 @@ impl Sema<'_, '_> {
             .then_some((ty, is_base))
         };
         let apply = |this: &mut Self, from: ExprId, (ty, is_base)| match is_base && this.unit[from].is_place() {
-            true => this.to_base(from, ty, true),
+            true => this.convert_to_base(from, ty, true),
             false => this.convert(from, ty, Purpose::Initialize),
         };
         match (target(self, a, b), target(self, b, a)) {

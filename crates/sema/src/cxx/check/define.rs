@@ -56,7 +56,8 @@ impl Sema<'_, '_> {
     pub(crate) fn define_function(&mut self, id: FunctionId, span: Span) {
         if !self.unit[id].flags.contains(F::DEFINED) {
             self.traced(Subject::Entity(Entity::Function(id)), span, |this| {
-                Some(this.apart(|this| this.define_now(id)))
+                this.apart(|this| this.define_now(id));
+                Some(())
             });
         }
     }
@@ -80,7 +81,8 @@ impl Sema<'_, '_> {
             && let Some(source) = self.cpp.templates[template].definition
         {
             self.replay_signature(template, source, origin.arguments, |this, declarator| {
-                this.attach_parameters(id, &this.unit[declarator.params?].to_vec());
+                let params = this.unit[declarator.params?].to_vec();
+                this.attach_parameters(id, &params);
                 this.scopes.leave_to(declarator.cxx.function.scope?);
                 this.cxx_function_body(id).ok()
             });

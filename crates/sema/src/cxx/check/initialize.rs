@@ -104,7 +104,7 @@ impl Sema<'_, '_> {
             !from.is_volatile() && (from.space() != Some(AddressSpace::Constant) || !self.features.generic_space);
         if is_related && is_reachable && !self.class(record).flags.contains(C::OWN_COPY) {
             let place = self.materialize(arg);
-            let place = self.to_base(place, ty, true);
+            let place = self.convert_to_base(place, ty, true);
             return if self.is_error(place) { place } else { self.cast_node(Cast::Load, place, ty) };
         }
         if is_related || (form == Form::Direct && !self.needs_explicit_conversion(ty, record, arg)) {

@@ -68,7 +68,8 @@ impl Sema<'_, '_> {
         if !problem.is_empty() {
             error!(self, declarator.span, "{problem}");
         } else if function.is_kernel() && !self.pragmas.is_enabled("__cl_clang_non_portable_kernel_param_types") {
-            for param in self.unit[declarator.params.unwrap_or_default()].to_vec() {
+            let params = self.unit[declarator.params.unwrap_or_default()].to_vec();
+            for param in params {
                 self.check_kernel_parameter(self.unit[param].ty, self.unit[param].span);
             }
         }

@@ -87,7 +87,7 @@ impl Sema<'_, '_> {
         }
         let (mut set, mut call) = (Set::default(), Call::new(None, &whole, span));
         if self.has_list_constructor(record)
-            && !(items.is_empty() && !self.special_members(record, Special::Default).is_empty())
+            && (!items.is_empty() || self.special_members(record, Special::Default).is_empty())
         {
             // Trying the copy constructor on the same list would never end.
             self.consider_constructors(&mut set, record, ty, Call { allows_user: false, ..call });

@@ -104,7 +104,7 @@ impl Sema<'_, '_> {
             Some(_) => holder,
             None => class.unwrap_or(holder),
         };
-        let object = self.to_base(object, self.unit.types.record_type(class), false);
+        let object = self.convert_to_base(object, self.unit.types.record_type(class), false);
         if self.is_error(object) {
             return object;
         }

@@ -82,7 +82,7 @@ impl Sema<'_, '_> {
         let object = match found.naming.filter(|&naming| naming != class && !self.is_error(object) && implied.is_some())
         {
             Some(naming) if self.derivation(self.ty(object), self.unit.types.record_type(naming)).is_some() => {
-                self.to_base(object, self.unit.types.record_type(naming), false)
+                self.convert_to_base(object, self.unit.types.record_type(naming), false)
             }
             _ => object,
         };

@@ -425,8 +425,11 @@ impl Sema<'_, '_> {
                 if !self.is_function(member) && self.derivation(self.ty(object), class).is_some() =>
             {
                 let oxcl_ast::Expr { ty, category, .. } = self.unit[object];
-                let (object, bits, one) =
-                    (self.to_base(object, class, true), self.member_pointer_bits(pointer), self.size_literal(1, span));
+                let (object, bits, one) = (
+                    self.convert_to_base(object, class, true),
+                    self.member_pointer_bits(pointer),
+                    self.size_literal(1, span),
+                );
                 let (start, offset, ty) = (
                     self.address_of(object, span),
                     self.build_binary(BinaryOp::Sub, bits, one, at),

@@ -40,6 +40,7 @@ pub(super) struct Set {
     refused: Vec<(Entity, Refusal)>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "the large variant is the common one")]
 pub(super) enum Choice {
     Best(Candidate),
     Ambiguous(Vec<Candidate>),

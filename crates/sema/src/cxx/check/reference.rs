@@ -49,7 +49,7 @@ impl Sema<'_, '_> {
                 value => self.materialize(value),
             },
         };
-        let place = if is_related { self.to_base(place, referent, true) } else { place };
+        let place = if is_related { self.convert_to_base(place, referent, true) } else { place };
         if self.is_error(place) {
             return place;
         }

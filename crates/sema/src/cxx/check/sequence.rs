@@ -53,7 +53,7 @@ impl Sequence {
         }
     }
 
-    fn to_base(distance: usize) -> Self {
+    fn convert_to_base(distance: usize) -> Self {
         Self { distance, ..Self::ranked(if distance == 0 { Rank::Identity } else { Rank::Conversion }) }
     }
 }
@@ -66,13 +66,16 @@ impl Sema<'_, '_> {
                 self.reference_sequence(arg, to, referent, kind, allows_user)
             }
             (ExprKind::Unresolved(_), ..) => match self.pending(arg)? {
-                &Pending::Braces(items) => self.list_sequence(arg, &self.unit[items].to_vec(), to, allows_user),
+                &Pending::Braces(items) => {
+                    let items = self.unit[items].to_vec();
+                    self.list_sequence(arg, &items, to, allows_user)
+                }
                 _ => Some(self.single_function(arg))
                     .filter(|&it| it != arg)
                     .and_then(|it| self.sequence(it, to, allows_user)),
             },
             (_, TypeKind::Record(_), _) | (_, _, TypeKind::Record(_)) => match self.derivation(from, to) {
-                Some(distance) => Some(Sequence::to_base(distance)),
+                Some(distance) => Some(Sequence::convert_to_base(distance)),
                 None if allows_user => self.user_sequence(arg, to),
                 None => None,
             },
@@ -106,7 +109,7 @@ impl Sema<'_, '_> {
             (MemberPointer(a, base), MemberPointer(b, derived))
                 if types.same(a, b) && b.qualifiers().includes(a.qualifiers()) =>
             {
-                return self.derivation(derived, base).map(Sequence::to_base);
+                return self.derivation(derived, base).map(Sequence::convert_to_base);
             }
             (Pointer(a), Pointer(b)) => return self.pointer_sequence(a, b),
             _ => return self.fit(described, to).map(|fit| Sequence { fit, ..Sequence::IDENTITY }),
@@ -186,7 +189,7 @@ impl Sema<'_, '_> {
                 }
                 _ => (category == Category::LValue || takes_rvalues) && contains(referent.space(), from.space()),
             };
-            return is_viable.then(|| bound(Sequence::to_base(distance)));
+            return is_viable.then(|| bound(Sequence::convert_to_base(distance)));
         }
         if self.unit.types.record(from).is_some() {
             return if allows_user { self.user_sequence(arg, to).map(bound) } else { None };

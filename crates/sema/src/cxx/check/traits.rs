@@ -101,8 +101,10 @@ pub(in crate::cxx) const TRAITS: &[(&str, usize, bool, Test)] = &[
     }),
 ];
 
+type Transform = fn(&mut Sema<'_, '_>, QualType, Span) -> QualType;
+
 /// The traits that give a type.
-pub(in crate::cxx) const TRANSFORMS: &[(&str, fn(&mut Sema<'_, '_>, QualType, Span) -> QualType)] =
+pub(in crate::cxx) const TRANSFORMS: &[(&str, Transform)] =
     &[("__underlying_type", |s, ty, span| match (s.unit.types.kind(ty), s.unit.types.scalar(ty)) {
         (TypeKind::Enum(_), Some(scalar)) => QualType::scalar(scalar),
         _ => s.invalid_type(span, text!(s, "{} is not a complete enumeration", ty)),

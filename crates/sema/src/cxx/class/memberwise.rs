@@ -17,6 +17,9 @@ use crate::{
 /// A member initialiser: the field, which may lie within an anonymous one, and the statement that sets it.
 pub(in crate::cxx) type Given = (FieldId, StmtId);
 
+/// Builds an expression anew each time that it is needed.
+type Maker<'a, S> = &'a dyn Fn(&mut S) -> ExprId;
+
 impl Sema<'_, '_> {
     /// The statements of a defaulted or inherited function, and whether they do nothing of the user's choosing.
     pub(in crate::cxx) fn memberwise_body(&mut self, id: FunctionId) -> Option<(Vec<StmtId>, bool)> {
@@ -290,7 +293,7 @@ impl Sema<'_, '_> {
         len: u64,
         is_reversed: bool,
         span: Span,
-        body: &dyn Fn(&mut Self, &dyn Fn(&mut Self) -> ExprId) -> StmtId,
+        body: &dyn Fn(&mut Self, Maker<'_, Self>) -> StmtId,
     ) -> StmtId {
         let [first, last] = (if is_reversed { [len.wrapping_sub(1), u64::MAX] } else { [0, len] })
             .map(|it| self.int_literal(it, QualType::LONG, span));

@@ -202,7 +202,7 @@ impl Sema<'_, '_> {
     }
 
     /// The part of a place that is a `base`.
-    pub(super) fn to_base(&mut self, place: ExprId, base: QualType, is_checked: bool) -> ExprId {
+    pub(super) fn convert_to_base(&mut self, place: ExprId, base: QualType, is_checked: bool) -> ExprId {
         let span = self.span_of(place);
         if self.unit.types.same(self.ty(place), base) {
             return place;

@@ -318,7 +318,7 @@ impl Sema<'_, '_> {
                 });
             }
             let object = if is_class { self.materialize(object) } else { object };
-            let object = self.to_base(object, path.target, true);
+            let object = self.convert_to_base(object, path.target, true);
             return Ok(self.add_pending(Pending::Destructor(object), span));
         }
         let (at, qualifier) = (path.span, path.qualifier);
@@ -336,7 +336,7 @@ impl Sema<'_, '_> {
         let object = match qualifier {
             Some(Qualifier::Type(base)) if self.unit.types.record(base).is_some() => {
                 let place = self.materialize(object);
-                self.to_base(place, base, true)
+                self.convert_to_base(place, base, true)
             }
             _ => object,
         };

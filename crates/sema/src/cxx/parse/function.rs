@@ -143,7 +143,8 @@ impl Sema<'_, '_> {
         }
         self.info_mut(id).traits |= Traits::HAS_BODY;
         self.unit[id].span = declarator.span;
-        self.attach_parameters(id, &self.unit[declarator.params.unwrap_or_default()].to_vec());
+        let params = self.unit[declarator.params.unwrap_or_default()].to_vec();
+        self.attach_parameters(id, &params);
         if in_class && self.unit[id].linkage == Linkage::External {
             self.unit[id].linkage = Linkage::Inline;
         }

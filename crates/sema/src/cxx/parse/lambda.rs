@@ -21,6 +21,9 @@ use crate::{
     tokens::{Parse, SyntaxError},
 };
 
+/// A variable, how it is captured, and its initialiser if the capture declares it.
+type WrittenCapture = (VarId, Capture, Option<ExprId>, Span);
+
 impl Sema<'_, '_> {
     /// In a braced list, whether a `[` begins a lambda and not a designator.
     pub(crate) fn at_lambda(&mut self) -> bool {
@@ -78,7 +81,7 @@ impl Sema<'_, '_> {
     }
 
     /// `None` if it is wrong, or not known yet.
-    fn capture(&mut self) -> Parse<Option<(VarId, Capture, Option<ExprId>, Span)>> {
+    fn capture(&mut self) -> Parse<Option<WrittenCapture>> {
         let (span, is_copy) = (self.span(), self.eat(T::Star));
         if is_copy || self.at_cxx(X::This) {
             self.bump();

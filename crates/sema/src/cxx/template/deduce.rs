@@ -334,7 +334,10 @@ impl Sema<'_, '_> {
         let p = self.unit.types.referent(param).unwrap_or(param.unqualified());
         let arg = self.single_function(arg);
         match self.pending(arg) {
-            Some(&Pending::Braces(items)) => return self.deduce_from_list(d, p, &self.unit[items].to_vec()),
+            Some(&Pending::Braces(items)) => {
+                let items = self.unit[items].to_vec();
+                return self.deduce_from_list(d, p, &items);
+            }
             Some(_) => return true,
             None => {}
         }

@@ -200,10 +200,10 @@ impl Sema<'_, '_> {
                     self.export_function(id, span)
                 }
                 Entity::Var(id) => self.require_variable(id, span),
-                Entity::Type(inner) => {
-                    if self.unit.types.record(inner).is_some_and(|inner| self.class(inner).deferred.is_some()) {
-                        self.instantiate_members(inner, span);
-                    }
+                Entity::Type(inner)
+                    if self.unit.types.record(inner).is_some_and(|inner| self.class(inner).deferred.is_some()) =>
+                {
+                    self.instantiate_members(inner, span);
                 }
                 _ => {}
             }
