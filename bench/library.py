@@ -14,12 +14,15 @@ import time
 
 ITEMS = 1 << 14
 REPEATS = 16
-WARM_UP = 0.6
+WARM_UP = 0.3
 LAUNCHES = 40
 
-FLOAT = """exp(x) log(x) pow(x,y) sin(x) sin(x)+cos(x) tan(x) atan2(x,y) acos(x/9) tanh(x) erf(x) cbrt(x) hypot(x,y)
-fmod(x,y) rsqrt(x) native_exp(x) native_log(x) native_sin(x) native_powr(x,y) length((T3)(x,y,1))""".split()
-DOUBLE = "exp(x) log(x) pow(x,y) sin(x) atan2(x,y) erfc(x)".split()
+FLOAT = [
+    *("exp(x)", "log(x)", "pow(x,y)", "sin(x)", "sin(x)+cos(x)", "tan(x)", "atan2(x,y)", "acos(x/9)", "tanh(x)"),
+    *("erf(x)", "cbrt(x)", "hypot(x,y)", "fmod(x,y)", "rsqrt(x)", "length((T3)(x,y,1))"),
+    *("native_exp(x)", "native_log(x)", "native_sin(x)", "native_powr(x,y)"),
+]
+DOUBLE = ["exp(x)", "log(x)", "pow(x,y)", "sin(x)", "atan2(x,y)", "erfc(x)"]
 ROWS = [f"float {call}" for call in FLOAT] + [f"double {call}" for call in DOUBLE]
 
 SOURCE = """
@@ -43,6 +46,12 @@ def measure(rows: list[str]) -> dict[str, float]:
 
     context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
     queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+
+    def launch(kernel: cl.Kernel) -> int:
+        event = cl.enqueue_nd_range_kernel(queue, kernel, (ITEMS,), (256,))
+        event.wait()
+        return int(event.profile.end - event.profile.start)
+
     times = {}
     for row in rows:
         scalar, call = row.split()
@@ -53,18 +62,12 @@ def measure(rows: list[str]) -> dict[str, float]:
         source = "".join(f"#define {name} {text}\n" for name, text in macros.items()) + SOURCE
         kernel = cl.Kernel(cl.Program(context, source).build(), "apply")
         kernel.set_args(*buffers)
-
-        def launch() -> int:
-            event = cl.enqueue_nd_range_kernel(queue, kernel, (ITEMS,), (256,))
-            event.wait()
-            return int(event.profile.end - event.profile.start)
-
-        launch()
+        launch(kernel)
         # CPU time, so that a compiler in the background gets its turn on a busy machine too.
         start = time.process_time()
         while time.process_time() - start < WARM_UP:
-            launch()
-        times[row] = min(launch() for _ in range(LAUNCHES)) / (ITEMS * REPEATS)
+            launch(kernel)
+        times[row] = min(launch(kernel) for _ in range(LAUNCHES)) / (ITEMS * REPEATS)
     return times
 
 

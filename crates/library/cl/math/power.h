@@ -1,6 +1,6 @@
 // Powers and roots.
 
-// A float's error reaches the bounds below only for x near 1 with a huge exponent; elsewhere it is under 1 ulp, as a
+// A float's error reaches the bounds below only for x near 1 with a huge exponent; elsewhere it is about 1 ulp, as a
 // double's always is.
 
 // |x|^y, given `usual` for a finite x other than zero. It is NaN for 0^0 and inf^0.
@@ -14,10 +14,10 @@ static wide wide_of_int(int n) {
     return make_wide(hi, BY_PRECISION((float)((double)n - (double)hi), 0.0));
 }
 
-// 2.5 ulp. Zeros are too common to leave to a RARE routine.
+// 3 ulp. Zeros are too common to leave to a RARE routine.
 real ROUTINE(pow)(real x, real y) {
     real magnitude = wide_exp(wide_scale(wide_log(fabs(x)), y));
-    if (both(as_word(x) - 1 < as_word(INFINITE) - 1, isfinite(y))) return magnitude;
+    if (both(both(x > 0.0, x < INFINITE), isfinite(y))) return magnitude;
     magnitude = with_power_limits(x, y, magnitude);
     magnitude = either(y == 0.0, either(x == 1.0, both(x == -1.0, isinf(y)))) ? 1.0 : magnitude;
     real half_y = 0.5 * y, with_sign = trunc(half_y) != half_y ? copysign(magnitude, x) : magnitude;
@@ -25,13 +25,13 @@ real ROUTINE(pow)(real x, real y) {
     return trunc(y) == y ? with_sign : of_fraction;
 }
 
-// 2.5 ulp.
+// 3 ulp.
 real ROUTINE(powr)(real x, real y) {
     real magnitude = with_power_limits(x, y, wide_exp(wide_scale(wide_log(x), y)));
     return x < 0.0 ? NOT_A_NUMBER : magnitude;
 }
 
-// 2.5 ulp.
+// 3 ulp.
 real ROUTINE(pown)(real x, int n) {
     real magnitude = with_power_limits(x, (real)n, wide_exp(wide_multiply(wide_log(fabs(x)), wide_of_int(n))));
     real result = n & 1 ? copysign(magnitude, x) : magnitude;

@@ -52,7 +52,8 @@ static real at_least(real x, real limit) { return limit > x ? limit : x; }
 // Negates `x` if the top bit of `bits` is set.
 static real flip_sign(real x, word bits) { return as_real(as_word(x) ^ (bits & SIGN_BIT)); }
 
-static bool is_finite_and_not_zero(real x) { return as_word(fabs(x)) - 1 < as_word(INFINITE) - 1; }
+// It compares numbers, not bits, so that a subnormal counts as zero wherever arithmetic takes it for one.
+static bool is_finite_and_not_zero(real x) { return both(fabs(x) > 0.0, fabs(x) < INFINITE); }
 
 // x 2^n for |n| <= 2 BIAS - 2, from the low bits of `biased`, which hold n + 2 BIAS. For x near 1 it rounds once.
 static real scale_biased(real x, word biased) {

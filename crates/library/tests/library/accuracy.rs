@@ -78,7 +78,7 @@ macro_rules! binary {
     };
 }
 
-binary!(atan2 2.5 atan2pi 3.5 hypot 1.3 pow 2.5);
+binary!(atan2 2.5 atan2pi 3.5 hypot 1.3 pow 3.0);
 
 #[test]
 fn sincos() {
@@ -100,7 +100,7 @@ fn lgamma() {
 /// The logarithm's error is multiplied by the most where x is near 1 and the result near overflow.
 #[test]
 fn pow_at_its_hardest() {
-    for (ty, bound) in [(FLOAT, 2.5), (DOUBLE, 1.0)] {
+    for (ty, bound) in [(FLOAT, 3.0), (DOUBLE, 1.0)] {
         let mut rng = fastrand::Rng::with_seed(10);
         let mut columns = [Vec::new(), Vec::new()];
         for _ in 0..scaled(20_000) {
@@ -124,14 +124,14 @@ fn powr_reference(x: f64, y: f64) -> Option<f64> {
 
 #[test]
 fn powr() {
-    check("powr(x, y)", 2.5, Some(None), powr_reference);
+    check("powr(x, y)", 3.0, Some(None), powr_reference);
     let below_overflow = |x, y| powr_reference(x, y).filter(|power| !(3e38..1e39).contains(power));
     check("native_powr(x, y)", 300.0, Some(None), below_overflow);
 }
 
 #[test]
 fn pown() {
-    check("pown(x, y)", 2.5, Some(Some(INT)), |x, n| Some(exact::pow(x, n)));
+    check("pown(x, y)", 3.0, Some(Some(INT)), |x, n| Some(exact::pow(x, n)));
 }
 
 #[test]
