@@ -21,6 +21,10 @@ pub(crate) const EVALUATION_STEPS: u32 = 1 << 22;
 pub(crate) const INSTANTIATION_DEPTH: u32 = 1024;
 /// Instantiations and substitutions in one unit.
 pub(crate) const INSTANTIATIONS: usize = 1 << 21;
+/// The direct and indirect bases of a class, counting one for each way to it.
+pub(crate) const BASES: u32 = 16_384;
+/// Lambdas within one another, each of which may capture through all the others.
+pub(crate) const LAMBDA_DEPTH: u32 = 256;
 /// The bytes of an object.
 pub(crate) const OBJECT_SIZE: u64 = 1 << 40;
 /// The bytes of a constant up to the last that is not zero.

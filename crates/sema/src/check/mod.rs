@@ -193,5 +193,6 @@ impl Sema<'_, '_> {
         unit.stmt_lists.release(mark.stmt_lists);
         unit.elements.release(mark.elements);
         self.watch.release(mark.exprs);
+        self.cpp.list_trials.clear();
     }
 }

@@ -129,13 +129,13 @@ impl Sema<'_, '_> {
 
     pub(super) fn lookup_unqualified(&mut self, name: Name, wanted: Wanted) -> Found {
         let (mut next, mut horizon) = (Some(self.scopes.current()), Horizon::NONE);
-        let mut nominated = SmallVec::<[ScopeId; 4]>::new();
+        let (mut nominated, mut seen) = (SmallVec::<[ScopeId; 4]>::new(), FxHashSet::default());
         while let Some(id) = next {
             let scope = &self.scopes[id];
             let (kind, target, is_templated) = (scope.kind, scope.view.unwrap_or(id), scope.is_templated);
             let inner_horizon = horizon;
             (next, horizon) = (scope.parent, horizon.min(scope.horizon));
-            self.nominate(target, inner_horizon, &mut nominated);
+            self.nominate(target, inner_horizon, &mut nominated, &mut seen);
             let mut found = Found::default();
             match (kind, self.scopes[target].record()) {
                 (_, Some(_)) if wanted == Wanted::NonMember => continue,
@@ -165,11 +165,17 @@ impl Sema<'_, '_> {
     }
 
     /// Adds the namespaces that the using-directives of `scope` name, and those that theirs do.
-    fn nominate(&self, scope: ScopeId, horizon: Horizon, nominated: &mut SmallVec<[ScopeId; 4]>) {
+    fn nominate(
+        &self,
+        scope: ScopeId,
+        horizon: Horizon,
+        nominated: &mut SmallVec<[ScopeId; 4]>,
+        seen: &mut FxHashSet<ScopeId>,
+    ) {
         for using in self.scopes[scope].usings.iter().filter(|using| using.since <= horizon) {
-            if !nominated.contains(&using.namespace) {
+            if seen.insert(using.namespace) {
                 nominated.push(using.namespace);
-                self.nominate(using.namespace, horizon, nominated);
+                self.nominate(using.namespace, horizon, nominated, seen);
             }
         }
     }

@@ -72,6 +72,8 @@ pub(crate) struct State {
     saved: Arena<SavedId, Saved>,
     pragma_states: Vec<Pragmas>,
     traces: Arena<TraceId, Trace>,
+    /// Whether a braced list can make a type, and by which constructor. Lists nest, so asking again is exponential.
+    pub list_trials: FxHashMap<(List<oxcl_ast::ExprId>, QualType), Option<Option<FunctionId>>>,
     default_arguments: FxHashMap<VarId, SavedId>,
     default_initializers: FxHashMap<FieldId, SavedId>,
     mutable_fields: FxHashSet<FieldId>,

@@ -233,9 +233,7 @@ impl Sema<'_, '_> {
             } else {
                 Sequence::ranked(Rank::Conversion)
             };
-            let value = (allows_user || !is_class).then(|| self.can_initialize(to, &[list], Form::Direct))??;
-            let via =
-                if let ExprKind::Construct { function, .. } = self.unit[value].kind { Some(function) } else { None };
+            let via = (allows_user || !is_class).then(|| self.try_list(list, to))??;
             return Some(Sequence { via, ..sequence });
         };
         let mut worst = Sequence::IDENTITY;
@@ -246,6 +244,23 @@ impl Sema<'_, '_> {
             }
         }
         Some(Sequence { is_initializer_list: listed.is_some(), binding: None, ..worst })
+    }
+
+    /// `Some` if the list can initialise a `to`, with the constructor if it takes one.
+    fn try_list(&mut self, list: ExprId, to: QualType) -> Option<Option<FunctionId>> {
+        let &Pending::Braces(items) = self.pending(list)? else { return None };
+        if let Some(&known) = self.cpp.list_trials.get(&(items, to)) {
+            return known;
+        }
+        let outcome = self.can_initialize(to, &[list], Form::Direct).map(|value| match self.unit[value].kind {
+            ExprKind::Construct { function, .. } => Some(function),
+            _ => None,
+        });
+        // All empty lists are one list, whose outcome depends on where it stands.
+        if !items.is_empty() {
+            self.cpp.list_trials.insert((items, to), outcome);
+        }
+        outcome
     }
 
     /// How an object becomes the `this` of a method (16.3.1).

@@ -74,7 +74,12 @@ impl Sema<'_, '_> {
             Some(base) if types[base].is_union || types[record].is_union => "a union neither has a base nor is one",
             Some(base) if self.class(base).flags.contains(C::FINAL) => "it is final",
             Some(base) if self.class(record).bases.iter().any(|it| it.record == base) => "it is a direct base already",
+            Some(base) if self.class(record).base_count + self.class(base).base_count >= crate::limits::BASES => {
+                _ = self.past_limit(format!("this class has more than {} bases", crate::limits::BASES));
+                return;
+            }
             Some(base) => {
+                self.class_mut(record).base_count += self.class(base).base_count + 1;
                 let field = self.append_field(
                     record,
                     FieldDeclaration::new(Name::EMPTY, span, ty.unqualified()),

@@ -52,6 +52,8 @@ pub(crate) struct Class {
     pub scope: Option<ScopeId>,
     pub flags: ClassFlags,
     pub bases: Vec<Base>,
+    /// The indirect ones too.
+    pub base_count: u32,
     /// That of the members being declared.
     pub visibility: Visibility,
     /// One for each field, until the class is laid out.

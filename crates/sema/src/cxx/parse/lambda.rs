@@ -34,6 +34,9 @@ impl Sema<'_, '_> {
     }
 
     pub(super) fn lambda(&mut self) -> Parse<ExprId> {
+        if self.bodies.len() > crate::limits::LAMBDA_DEPTH as usize {
+            return Err(self.past_limit(format!("lambdas nest more than {} deep", crate::limits::LAMBDA_DEPTH)));
+        }
         let (start, pattern, outer) = (self.span(), self.pattern_start(), self.scopes.current());
         let record = self.new_class(Tag::Struct, Name::EMPTY, start, self.current_parent());
         self.unit.types[record].lambda = Some(QualType::VOID);
