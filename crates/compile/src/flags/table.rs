@@ -188,7 +188,7 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
             | "-fblocks" | "-ffreestanding" | "-fsigned-char" | "-fno-math-errno" | "-fno-exceptions" | "-fno-rtti"
             | "-fvisibility=" | "-fno-stack-protector" | "-fomit-frame-pointer" | "-fno-omit-frame-pointer"
             | "-no-canonical-prefixes" | "-fno-diagnostics-fixit-info" | "-fno-vectorize" | "-fno-slp-vectorize"
-            | "-fmacro-backtrace-limit=" Switch, "" => ();
+            | "-fnative-half-type" | "-fnative-half-arguments-and-returns" | "-fmacro-backtrace-limit=" Switch, "" => ();
         "-internal-isystem" | "-resource-dir" | "-main-file-name" Next, "" => ();
     }
 };

@@ -216,8 +216,10 @@ impl Sema<'_, '_> {
     }
 
     /// Checks that a pointer to `pointee` can step.
+    #[inline]
     pub(super) fn require_stride(&mut self, pointee: QualType, at: Span) -> bool {
-        (self.unit.types.is_void(pointee) && !self.cxx)
+        matches!(self.unit.types.kind(pointee), TypeKind::Scalar(_) | TypeKind::Vector(..))
+            || (self.unit.types.is_void(pointee) && !self.cxx)
             || self.require_complete(pointee, at, "the target of this pointer arithmetic")
     }
 
