@@ -9,6 +9,7 @@ void arithmetic(int i, float f, struct Pair s, global int *g, global float *h, g
     f++;
     i = !f + (f && g) + (g - g) + 2[g];
     v += 2;
+    i = 0 < i < 8; // expected-error {{this compares the result of another comparison}}
     i = f % 2; // expected-error {{invalid operands to '%': 'float' and 'int'}}
     i = f << 1; // expected-error {{invalid operands to '<<': 'float' and 'int'}}
     i = ~f; // expected-error {{invalid operand to '~': 'float'}}

@@ -35,6 +35,7 @@ void syntax(int a, int b, enum Colour colour) {
     a = a << b + 1; // expected-warning {{'+' is applied before '<<'}}
     a = !a == b; // expected-warning {{'!' is applied before '=='}}
     a = a == 1 & b == 1;
+    a = (0 < a) < b;
     if (a); // expected-warning {{this ';' is the whole body of the 'if'}}
     if (a) NOTHING(b);
     if (a) if (b) a++; else b++; // expected-warning {{this 'else' branch belongs to the inner 'if'}}

@@ -98,6 +98,7 @@ warnings! {
 
     // Valid code that is likely a mistake.
     BitwiseOpParentheses = "bitwise-op-parentheses", Off, ["parentheses", "all"];
+    ChainedComparison = "parentheses", Error, [];
     ConstantConversion = "constant-conversion", On, ["conversion"];
     DanglingElse = "dangling-else", On, ["parentheses", "all"];
     DeprecatedDeclarations = "deprecated-declarations", On, ["deprecated"];

@@ -39,6 +39,12 @@ impl Sema<'_, '_> {
 
     fn check_precedence(&mut self, op: Infix, left: ExprId, right: ExprId, at: Span) {
         use ExprKind::{Binary, Logical};
+        if let (Infix::Binary(B::Lt | B::Le | B::Gt | B::Ge), Binary(inner, ..)) = (op, self.bare(left))
+            && inner.is_comparison()
+        {
+            warning!(self, ChainedComparison, at, "this compares the result of another comparison")
+                .help("to test a range, write 'a < b && b < c'");
+        }
         let is_mask =
             |kind| matches!(kind, Binary(op, ..) if op.is_comparison() || matches!(op, B::And | B::Or | B::Xor));
         for (operand, other) in [(left, right), (right, left)] {
