@@ -85,8 +85,9 @@ def put(tree: Path, name: str, content: bytes, mode: int = 0o644) -> None:
 
 
 def needed_libraries(tree: Path) -> str:
+    (tree / "DEBIAN").mkdir()
     with tempfile.TemporaryDirectory() as folder:
-        # dpkg-shlibdeps insists on a source package around it.
+        # dpkg-shlibdeps wants that folder in the tree, and a source package around itself.
         put(Path(folder), "debian/control", b"Source: oxcl\n")
         found = output("dpkg-shlibdeps", "-O", tree / EXECUTABLE, tree / DRIVER, cwd=Path(folder))
     return found.strip().removeprefix("shlibs:Depends=")

@@ -5,6 +5,11 @@
 _Static_assert(CL_VERSION_3_1 == 310, "");
 #endif
 
+#if __OPENCL_C_VERSION__ == 300
+void enqueue(queue_t queue);   // expected-error {{needs the feature '__opencl_c_device_enqueue'}}
+void reserve(reserve_id_t id); // expected-error {{needs the feature '__opencl_c_pipes'}}
+#endif
+
 kernel void promoted(global uint *out, uchar4 bytes) {
     out[0] = bit_reverse(out[0]);               // expected-error {{needs the extension 'cl_khr_extended_bit_ops'}}
     out[1] = dot(bytes, bytes);                 // expected-error {{no matching function for call to 'dot'}}
