@@ -239,7 +239,13 @@ impl Sema<'_, '_> {
             _ if takes_zero(a) && self.is_null_pointer(right) => Some((left, zero_like(self, left, right))),
             _ if takes_zero(b) && self.is_null_pointer(left) => Some((zero_like(self, right, left), right)),
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
-                if !matches!(self.relate_pointees(a, b), Pointees::Compatible | Pointees::Void) {
+                let relation = self.relate_pointees(a, b);
+                let are_classes = self.unit.types.record(a).is_some() && self.unit.types.record(b).is_some();
+                if self.cxx && matches!(relation, Pointees::Unrelated | Pointees::Sign) && !are_classes {
+                    self.refuse_operands(op.spelling(), left, right, at);
+                    return None;
+                }
+                if !matches!(relation, Pointees::Compatible | Pointees::Void) {
                     warning!(
                         self,
                         CompareDistinctPointerTypes,

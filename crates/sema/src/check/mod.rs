@@ -194,5 +194,6 @@ impl Sema<'_, '_> {
         unit.elements.release(mark.elements);
         self.watch.release(mark.exprs);
         self.cpp.list_trials.clear();
+        self.cpp.list_originals.clear();
     }
 }

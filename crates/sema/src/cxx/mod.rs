@@ -74,6 +74,8 @@ pub(crate) struct State {
     traces: Arena<TraceId, Trace>,
     /// Whether a braced list can make a type, and by which constructor. Lists nest, so asking again is exponential.
     pub list_trials: FxHashMap<(List<oxcl_ast::ExprId>, QualType), Option<Option<FunctionId>>>,
+    /// The list in the source that each copy made for a trial stands for.
+    pub list_originals: FxHashMap<List<oxcl_ast::ExprId>, List<oxcl_ast::ExprId>>,
     default_arguments: FxHashMap<VarId, SavedId>,
     default_initializers: FxHashMap<FieldId, SavedId>,
     mutable_fields: FxHashSet<FieldId>,

@@ -23,7 +23,8 @@ struct Flow<'w> {
 impl Sema<'_, '_> {
     pub(super) fn warn_about_flow(&mut self, statements: StmtId, watch: &mut BodyWatch) {
         let level = watch.levels.level(Warning::ReturnType);
-        let result = self.body().result.filter(|&result| !self.unit.types.is_void(result));
+        // A result that is still to be deduced becomes `void`.
+        let result = self.body().result.filter(|&it| !self.unit.types.is_void(it) && !self.has_placeholder(it));
         let ends_in_return = matches!(self.unit[statements].kind, StmtKind::Block(body)
             if self.unit[body].last().is_some_and(|&last| matches!(self.unit[last].kind, StmtKind::Return(_))));
         let must_return = result.filter(|_| level != Level::Ignored && !ends_in_return);

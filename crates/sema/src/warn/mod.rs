@@ -77,8 +77,13 @@ impl Sema<'_, '_> {
     pub(crate) fn warn_about_body(&mut self, statements: Option<StmtId>) {
         let Some(mut watch) = self.watch.bodies.pop() else { return };
         // An error leaves holes in the tree, which would look like missing uses and returns.
-        if let Some(statements) = statements.filter(|_| !self.session.diagnostics.has_hard_errors() && !self.cxx) {
-            self.warn_about_unused(&watch);
+        if let Some(statements) = statements.filter(|_| !self.session.diagnostics.has_hard_errors()) {
+            // What is idle or dead in one instance of a template need not be in another.
+            if self.scopes[self.scopes.current()].is_templated {
+                watch.if_reached.clear();
+            } else {
+                self.warn_about_unused(&watch);
+            }
             self.warn_about_flow(statements, &mut watch);
             let (function, builtins) = (self.body().function, self.builtins.library.table());
             let (unit, first_expr, levels) = (&self.unit, watch.start.exprs, &watch.levels);

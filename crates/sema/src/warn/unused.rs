@@ -79,6 +79,9 @@ impl Sema<'_, '_> {
 
     fn warn_if_shadowing(&mut self, id: VarId) {
         let var = self.unit[id];
+        if self.cxx && (var.storage == Storage::Parameter || self.bodies.len() > 1) {
+            return;
+        }
         let hidden = self.scopes.all(var.name).find(|binding| binding.scope != self.scopes.current());
         if let Some((Entity::Var(_), at)) = hidden.map(|it| (it.entity, it.span)).filter(|_| var.owner.is_some()) {
             warning!(self, Shadow, var.span, "{} hides another variable", var.name).note(at, "it is declared here");
@@ -149,7 +152,9 @@ impl Sema<'_, '_> {
         let var = self.unit[variable.id];
         let kind = self.unit.types.kind(var.ty);
         // A C++ object may be there for what its constructor and destructor do.
-        let is_object = self.cxx && self.unit.types.record(self.unit.types.innermost_element(var.ty)).is_some();
+        let object = self.unit.types.innermost_element(self.unit.types.referent(var.ty).unwrap_or(var.ty));
+        let is_object = self.cxx && var.storage != Storage::Parameter && self.unit.types.record(object).is_some();
+        let is_object = is_object || (self.cxx && self.session.names.bytes(var.name) == b"this");
         if var.flags.intersects(VarFlags::MAYBE_UNUSED | VarFlags::KEEP) || is_object {
             return;
         }
@@ -282,6 +287,8 @@ impl Sema<'_, '_> {
         let ty = self.ty(expr);
         match self.unit[expr].kind {
             _ if ty.is_volatile() || ty.is_error() || self.unit.types.is_void(ty) => false,
+            // It may be the reference that a call or an assignment gave.
+            _ if self.cxx && self.unit[expr].is_place() => false,
             E::Cast(_, operand) => self.is_idle(operand),
             E::Comma(_, right) => !matches!(self.unit[right].kind, E::Int(0)) && self.is_idle(right),
             E::Logical(_, a, b) | E::Conditional { then: a, otherwise: b, .. } => self.is_idle(b) && self.is_idle(a),

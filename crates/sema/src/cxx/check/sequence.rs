@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use oxcl_ast::{Category, ExprId, ExprKind, FunctionId, QualType, Reference, Scalar, TypeKind};
-use oxcl_base::AddressSpace;
+use oxcl_base::{AddressSpace, List};
 
 use super::{Form, overload::Choice};
 use crate::{
@@ -249,6 +249,7 @@ impl Sema<'_, '_> {
     /// `Some` if the list can initialise a `to`, with the constructor if it takes one.
     fn try_list(&mut self, list: ExprId, to: QualType) -> Option<Option<FunctionId>> {
         let &Pending::Braces(items) = self.pending(list)? else { return None };
+        let items = self.original_list(items);
         if let Some(&known) = self.cpp.list_trials.get(&(items, to)) {
             return known;
         }
@@ -261,6 +262,10 @@ impl Sema<'_, '_> {
             self.cpp.list_trials.insert((items, to), outcome);
         }
         outcome
+    }
+
+    pub(super) fn original_list(&self, items: List<ExprId>) -> List<ExprId> {
+        self.cpp.list_originals.get(&items).copied().unwrap_or(items)
     }
 
     /// How an object becomes the `this` of a method (16.3.1).

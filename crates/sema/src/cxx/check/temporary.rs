@@ -182,9 +182,10 @@ impl Sema<'_, '_> {
         let node = self.unit[expr];
         match (self.pending(expr).cloned(), node.kind) {
             (Some(Pending::Braces(items)), _) => {
-                let items: Vec<_> = (0..items.len()).map(|index| self.stand_in(self.unit[items][index])).collect();
-                let items = self.unit.expr_lists.add(items);
-                self.add_pending(Pending::Braces(items), node.span)
+                let copies: Vec<_> = (0..items.len()).map(|index| self.stand_in(self.unit[items][index])).collect();
+                let (copies, original) = (self.unit.expr_lists.add(copies), self.original_list(items));
+                self.cpp.list_originals.insert(copies, original);
+                self.add_pending(Pending::Braces(copies), node.span)
             }
             (Some(Pending::Designated { path, value }), _) => {
                 let value = self.stand_in(value);

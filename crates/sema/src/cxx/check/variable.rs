@@ -35,6 +35,15 @@ impl Sema<'_, '_> {
             (self.declaring_scope(), self.unit.types.record(self.unit.types.innermost_element(ty)).is_some());
         let in_class = self.scopes[scope].record().is_some() && declarator.cxx.qualifier.is_none();
         let is_inline = specifiers.inline.is_some() || (in_class && is_constexpr);
+        if in_class && instance.is_none() {
+            let is_fixed = ty.is_const() || ty.space() == Some(AddressSpace::Constant);
+            let parent = self.scopes[scope].record().map(|record| self.unit.types[record].origin.parent);
+            if let Some(Parent::Function(_)) = parent {
+                error!(self, declarator.span, "a class inside a function cannot have a static data member");
+            } else if has_init && !is_inline && !is_fixed && !ty.is_error() {
+                error!(self, declarator.span, "only a 'const' or 'inline' static member is initialized in its class");
+            }
+        }
         let is_constructed =
             is_class && ty.space() == Some(AddressSpace::Constant) && specifiers.storage != Some(StorageClass::Extern);
         let mut var = self.describe_variable(

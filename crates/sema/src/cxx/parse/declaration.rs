@@ -125,21 +125,54 @@ impl Sema<'_, '_> {
             self.structured_binding(&specifiers, None, out)?;
             return self.expect_semicolon("after a declaration");
         };
+        let mut deduced = None;
         loop {
             if specifiers.storage == Some(StorageClass::Typedef) {
                 self.declare_typedef(&specifiers, &declarator);
             } else if self.is_function(declarator.ty) || (declarator.params.is_some() && declarator.ty.is_error()) {
+                class.inspect(|&class| self.check_constructor_form(class, &specifiers, &declarator));
                 if self.function_declaration(place, &specifiers, &declarator, intro, class)? {
                     return Ok(());
                 }
             } else {
+                let is_deduced = declarator.ty == specifiers.ty && self.has_placeholder(declarator.ty);
+                let name = declarator.name;
                 self.object_declaration(&specifiers, declarator, intro, out)?;
+                if is_deduced && place == Place::Block {
+                    self.check_same_deduction(name, &mut deduced);
+                }
             }
             self.scopes.leave_to(outer);
             if !self.eat(T::Comma) {
                 return self.expect_semicolon("after a declaration");
             }
             declarator = self.next_declarator(place, &specifiers)?;
+        }
+    }
+
+    /// The variables of one `auto` declaration have one type (10.1.7.4). `first` is that of the first.
+    fn check_same_deduction(&mut self, name: Name, first: &mut Option<oxcl_ast::QualType>) {
+        let Some(Entity::Var(var)) = self.scopes.find_here(NameKind::Ordinary, name).map(|it| it.entity) else {
+            return;
+        };
+        let (ty, span, types) = (self.unit[var].ty.unqualified(), self.unit[var].span, &self.unit.types);
+        if !ty.is_error() && !types.is_dependent(ty) && !types.same(*first.get_or_insert(ty), ty) {
+            error!(self, span, "'auto' is {} here, but another type earlier in this declaration", ty);
+        }
+    }
+
+    fn check_constructor_form(&mut self, class: RecordId, specifiers: &Specifiers, declarator: &Declarator) {
+        let types = &self.unit.types;
+        let params = types.signature(declarator.ty).map_or(&[][..], |signature| types.list(signature.params));
+        if declarator.cxx.role == Role::Constructor {
+            if matches!(*params, [only] if types.record(only) == Some(class)) {
+                error!(self, declarator.span, "a copy constructor must take a reference");
+            }
+        } else if declarator.name == types[class].name
+            && !declarator.name.is_empty()
+            && !specifiers.words.intersects(W::FRIEND | W::NO_TYPE)
+        {
+            error!(self, declarator.span, "a constructor has no result type");
         }
     }
 
@@ -249,7 +282,9 @@ impl Sema<'_, '_> {
                 self.variable_template(specifiers, &declarator, intro)
             }
             Some(class) if !is_qualified && specifiers.storage.is_none() => self.field(class, specifiers, declarator),
-            _ => self.cxx_variable_declaration(specifiers, &declarator, None, None, out).map(drop),
+            _ => self
+                .cxx_variable_declaration(specifiers, &declarator, None, None, out)
+                .map(|it| self.watch_variable(it)),
         }
     }
 

@@ -75,6 +75,8 @@ impl Sema<'_, '_> {
                 let Some((var, how, value, span)) = capture else { return };
                 if this.cpp.closures[&record].captures.iter().any(|earlier| earlier.0 == var) {
                     error!(this, span, "this is already captured");
+                } else if default == Some(how) && value.is_none() && this.this_variable() != Some(var) {
+                    error!(this, span, "the default already captures this in the same way");
                 }
                 this.add_capture(record, var, how, value, span);
             })?;

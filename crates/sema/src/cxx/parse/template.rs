@@ -161,6 +161,7 @@ impl Sema<'_, '_> {
         let earlier = self.scopes.bindings_in(scope, name, Horizon::NONE).next().map(|it| (it.entity, it.span));
         match earlier {
             None => {
+                self.check_parameter_order(head);
                 let template = self.new_template(kind, head, name, span, self.parent_of(scope));
                 self.scopes.declare_in(scope, NameKind::Ordinary, name, span, Entity::Template(template));
                 Ok(template)
@@ -175,6 +176,20 @@ impl Sema<'_, '_> {
                 self.redefinition(name, span, at, " as another kind of template, or with other parameters");
                 Err(SyntaxError)
             }
+        }
+    }
+
+    /// Where arguments are not deduced, each must have one place to go (17.1).
+    fn check_parameter_order(&mut self, head: HeadId) {
+        let fault = self.cpp.heads[head].parameters.array_windows().find_map(|[before, after]| match () {
+            () if before.is_pack => Some((before.span, "a pack must be the last parameter of this template")),
+            () if before.default.is_some() && after.default.is_none() && !after.is_pack => {
+                Some((after.span, "this parameter needs a default, as the one before it has"))
+            }
+            () => None,
+        });
+        if let Some((span, message)) = fault {
+            error!(self, span, "{message}");
         }
     }
 
