@@ -139,6 +139,11 @@ fn version_2_0_unoptimised() {
 }
 
 #[test]
+fn cxx_2021() {
+    check(&["-cl-std=CLC++2021"]);
+}
+
+#[test]
 fn version_3_1() {
     check(&["-cl-std=CL3.1"]);
 }

@@ -23,6 +23,7 @@ enum Icon {
     Field = 5,
     Variable = 6,
     Type = 7,
+    Namespace = 9,
     Keyword = 14,
     Enumerator = 20,
     Macro = 21,
@@ -90,7 +91,8 @@ impl List<'_> {
             (None, label) => !label.starts_with(b"__"),
             (Some(typed), [first, ..]) => typed.eq_ignore_ascii_case(first),
         };
-        if is_wanted && label != PROBE && self.seen.insert(label.to_owned()) {
+        // The checker has names that are no identifiers, such as those of constructors.
+        if is_wanted && label != PROBE && label.bytes().all(text::is_word_byte) && self.seen.insert(label.to_owned()) {
             let order = format!("{:05}", self.items.len());
             self.items.push(json!({ "label": label, "kind": icon as u8, "detail": detail(), "sortText": order }));
         }
@@ -104,6 +106,10 @@ impl List<'_> {
             Symbol::Field(_) | Symbol::Swizzle(_) => Icon::Field,
             Symbol::Enumerator(..) => Icon::Enumerator,
             Symbol::Var(_) => Icon::Variable,
+            Symbol::Namespace(_) => Icon::Namespace,
+            Symbol::Template(id) if analysis.unit.types.signature(analysis.unit.types[id].pattern).is_some() => {
+                Icon::Function
+            }
             _ => Icon::Type,
         };
         self.add(&analysis.session.names.text(name), icon, || analysis.declaration(name, symbol));
@@ -172,8 +178,7 @@ impl List<'_> {
             }
         }
         for (id, function) in unit.functions.iter_enumerated() {
-            let is_named = self.analysis.session.names.bytes(function.name).iter().all(|&it| text::is_word_byte(it));
-            if function.origin.parent == Parent::Record(record) && is_named && function.role != Role::Constructor {
+            if function.origin.parent == Parent::Record(record) {
                 self.add_symbol(function.name, Symbol::Function(id));
             }
         }

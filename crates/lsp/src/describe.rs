@@ -1,6 +1,6 @@
 //! Entities as text: their declarations, and the comments above them.
 
-use oxcl_ast::{FunctionId, Origin, QualType, Role, TypeKind};
+use oxcl_ast::{FunctionId, Origin, Parent, QualType, Role, TypeKind};
 use oxcl_base::{AddressSpace, Name, Span};
 use oxcl_defs::{Definition, Entry};
 use oxcl_preprocess::MacroDefinition;
@@ -41,9 +41,20 @@ impl Analysis {
     }
 
     fn qualified(&self, name: Name, origin: Origin) -> String {
-        let is_local = matches!(origin.parent, oxcl_ast::Parent::Function(_));
+        let is_local = matches!(origin.parent, Parent::Function(_));
         let origin = if is_local { Origin::default() } else { origin };
         self.unit.types.qualified_name(&self.session.names.text(name), origin, &self.session.names)
+    }
+
+    /// A name as it is written. The checker has names of its own for constructors and destructors.
+    pub fn label(&self, name: Name, symbol: Symbol) -> String {
+        let names = &self.session.names;
+        let Symbol::Function(function) = symbol else { return names.text(name).into_owned() };
+        match (self.unit[function].role, self.unit[function].origin.parent) {
+            (Role::Constructor, Parent::Record(class)) => names.text(self.unit.types[class].name).into_owned(),
+            (Role::Destructor, Parent::Record(class)) => format!("~{}", names.text(self.unit.types[class].name)),
+            _ => names.text(name).into_owned(),
+        }
     }
 
     pub fn prototype(&self, id: FunctionId) -> Prototype {
@@ -53,6 +64,10 @@ impl Analysis {
         }
         let signature = unit.types.signature(function.ty);
         let mut head = self.qualified(function.name, function.origin);
+        if matches!(function.role, Role::Constructor | Role::Destructor) {
+            head = head
+                .replace(&*self.session.names.text(function.name), &self.label(function.name, Symbol::Function(id)));
+        }
         if matches!(function.role, Role::Free | Role::Method) {
             head = self.declare(signature.map_or(QualType::ERROR, |signature| signature.result), &head);
         }
@@ -100,6 +115,12 @@ impl Analysis {
                 Some(scalar) if !scalar.is_signed_integer() => format!("{text} = {value}"),
                 _ => format!("{text} = {}", value as i64),
             },
+            Symbol::Namespace(id) => format!("namespace {}", self.qualified(name, Origin::within(types[id].parent))),
+            Symbol::Template(id) => {
+                let name = self.qualified(name, Origin::within(types[id].parent));
+                let is_function = types.signature(types[id].pattern).is_some();
+                format!("template <...> {}", if is_function { self.declare(types[id].pattern, &name) } else { name })
+            }
             Symbol::Label(_) => format!("{text}:"),
             _ => text.into_owned(),
         }

@@ -50,9 +50,22 @@ impl Analysis {
         let span = Span::new(file.start.offset(bytes.start as u32), bytes.len() as u32);
         let here = self.occurrences(name).filter(|it| self.written(it.span.start) == Some(span.start));
         // A template's text says less than any instance of it.
-        let symbol = here.map(|it| it.symbol).min_by_key(|&symbol| symbol == Symbol::Overloads);
+        let symbol = here.map(|it| it.symbol).min_by_key(|&symbol| self.vagueness(symbol));
         let meaning = symbol.map(Meaning::Symbol).or_else(|| self.macro_at(name, span).map(Meaning::Macro));
         Some(Word { name, span, meaning: meaning.unwrap_or(Meaning::Unknown) })
+    }
+
+    fn vagueness(&self, symbol: Symbol) -> u8 {
+        let is_dependent = |ty| u8::from(self.unit.types.is_dependent(ty));
+        match symbol {
+            Symbol::Overloads => 3,
+            Symbol::Template(_) => 2,
+            Symbol::Var(var) => is_dependent(self.unit[var].ty),
+            Symbol::Function(function) => is_dependent(self.unit[function].ty),
+            Symbol::Field(field) => is_dependent(self.unit.types[field].ty),
+            Symbol::Type(ty) => is_dependent(ty),
+            _ => 0,
+        }
     }
 
     pub fn occurrences(&self, name: Name) -> impl Iterator<Item = &Occurrence> {
@@ -71,13 +84,14 @@ impl Analysis {
         definitions().find(|it| is_here(it.name_span.start)).or_else(expanded).or_else(|| definitions().next_back())
     }
 
-    /// Where the tree says that `symbol` is declared. It has no such place for enumerators and labels.
+    /// Where the tree says that `symbol` is declared. It has no such place for enumerators, labels and namespaces.
     pub fn declared_at(&self, symbol: Symbol) -> Option<Span> {
         let (unit, types) = (&self.unit, &self.unit.types);
         Some(match symbol {
             Symbol::Var(var) => unit[var].span,
             Symbol::Function(function) => unit[function].span,
             Symbol::Field(field) => types[field].span,
+            Symbol::Template(template) => types[template].span,
             Symbol::Type(ty) => match (types.alias(ty), types.kind(ty)) {
                 (Some(alias), _) => alias.span,
                 (_, TypeKind::Record(record)) => types[record].span,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use oxcl_ast::{Parent, Role, Storage, TypeKind};
+use oxcl_ast::{FunctionId, Parent, Role, Storage, TypeKind};
 use oxcl_base::{Name, Span};
 use oxcl_preprocess::{TokenKind, bare_tokens};
 use oxcl_sema::index::{Symbol, Usage};
@@ -13,6 +13,7 @@ use crate::{analysis::Analysis, text, workspace::Cursor};
 /// The protocol's `SymbolKind`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Icon {
+    Namespace = 3,
     Typedef = 5,
     Method = 6,
     Field = 8,
@@ -25,7 +26,7 @@ enum Icon {
 }
 
 struct Item {
-    name: Name,
+    name: String,
     detail: String,
     icon: Icon,
     word: Range<usize>,
@@ -37,12 +38,12 @@ struct Item {
 pub fn symbols(cursor: Cursor<'_>, flat_in: Option<&String>) -> Vec<Value> {
     let mut items = items(cursor);
     items.sort_by_key(|item| (item.extent.start, std::cmp::Reverse(item.extent.end), item.word.start));
-    items.dedup_by(|a, b| (a.name, &a.word) == (b.name, &b.word));
-    let (analysis, names) = (cursor.analysis(), &cursor.analysis().session.names);
+    items.dedup_by(|a, b| (&a.name, &a.word) == (&b.name, &b.word));
+    let analysis = cursor.analysis();
     let Some(uri) = flat_in else { return nest(cursor, &mut items.iter().peekable(), 0..usize::MAX) };
     let flat = |item: Item| {
         let location = json!({ "uri": uri, "range": analysis.range_in(cursor.file, item.extent) });
-        json!({ "name": names.text(item.name), "kind": item.icon as u8, "location": location })
+        json!({ "name": item.name, "kind": item.icon as u8, "location": location })
     };
     items.into_iter().map(flat).collect()
 }
@@ -54,9 +55,9 @@ fn nest(
 ) -> Vec<Value> {
     let (analysis, mut siblings) = (cursor.analysis(), Vec::new());
     while let Some(item) = items.next_if(|item| item.extent.end <= within.end && item.extent != within) {
-        let has_members = matches!(item.icon, Icon::Struct | Icon::Enum);
+        let has_members = matches!(item.icon, Icon::Namespace | Icon::Struct | Icon::Enum);
         siblings.push(json!({
-            "name": analysis.session.names.text(item.name),
+            "name": item.name,
             "detail": item.detail,
             "kind": item.icon as u8,
             "range": analysis.range_in(cursor.file, item.extent.clone()),
@@ -75,20 +76,30 @@ fn items(cursor: Cursor<'_>) -> Vec<Item> {
     for it in analysis.index.occurrences.iter().filter(|it| it.usage != Usage::Reference) {
         let Some((start, icon)) = offset(it.span).zip(analysis.icon(it.name, it.symbol)) else { continue };
         // What the compiler declares by itself, such as a block's function, is not spelled where it is placed.
-        let is_operator = analysis.session.names.bytes(it.name).iter().any(|&byte| !text::is_word_byte(byte));
-        if !it.span.start.is_in_macro() && !is_operator && !analysis.is_spelled_at(it.name, it.span.start) {
+        let name = analysis.label(it.name, it.symbol);
+        let spelling = if name.starts_with("operator") { "operator" } else { &name };
+        let is_implicit = matches!(it.symbol, Symbol::Function(id)
+            if analysis.unit[id].role != Role::Free && it.usage == Usage::Declaration
+                && analysis.declared_at(analysis.class_of(id)).is_some_and(|class| class.start == it.span.start));
+        if is_implicit || (!it.span.start.is_in_macro() && !source[start..].starts_with(spelling.as_bytes())) {
             continue;
         }
-        let word = start..text::word_at(source, start).end;
+        let word = start..text::word_at(source, source.len().min(start + usize::from(name.starts_with('~')))).end;
         let body = analysis.unnamed_body(it.name, it.symbol).and_then(|(_, keyword)| offset(keyword));
         let extent = body.map_or(start, |body| body.min(start))..declaration_end(&tokens, start).max(word.end);
-        items.push(Item { name: it.name, detail: analysis.declaration(it.name, it.symbol), icon, word, extent });
+        items.push(Item { name, detail: analysis.declaration(it.name, it.symbol), icon, word, extent });
     }
     for definition in &analysis.macros {
         let Some(start) = offset(definition.name_span) else { continue };
         let word = start..text::word_at(source, start).end;
         let extent = start..offset(definition.body.after()).unwrap_or(start).max(word.end);
-        items.push(Item { name: definition.name, detail: String::new(), icon: Icon::Macro, word, extent });
+        items.push(Item {
+            name: analysis.session.names.text(definition.name).into_owned(),
+            detail: String::new(),
+            icon: Icon::Macro,
+            word,
+            extent,
+        });
     }
     items
 }
@@ -118,6 +129,8 @@ impl Analysis {
             Symbol::Var(var) => unit[var].owner.map_or(unit[var].origin.parent, Parent::Function),
             Symbol::Function(function) => unit[function].origin.parent,
             Symbol::Field(field) => Parent::Record(types[field].record),
+            Symbol::Template(id) => types[id].parent,
+            Symbol::Namespace(id) => types[id].parent,
             Symbol::Label(function) => Parent::Function(function),
             Symbol::Type(ty) if types.alias(ty).is_none() => match types.kind(ty) {
                 TypeKind::Record(id) => types[id].origin.parent,
@@ -128,14 +141,30 @@ impl Analysis {
         }
     }
 
+    fn class_of(&self, method: FunctionId) -> Symbol {
+        match self.unit[method].origin.parent {
+            Parent::Record(class) => Symbol::Type(self.unit.types.record_type(class)),
+            _ => Symbol::Overloads,
+        }
+    }
+
     /// `None` for what an outline leaves out.
     fn icon(&self, name: Name, symbol: Symbol) -> Option<Icon> {
         Some(match symbol {
             _ if matches!(self.parent(symbol), Parent::Function(_)) => return None,
             Symbol::Var(var) if self.unit[var].storage == Storage::Static => Icon::Variable,
             Symbol::Function(function) if self.unit[function].role == Role::Free => Icon::Function,
+            Symbol::Function(_)
+                if let Parent::Record(class) = self.parent(symbol)
+                    && self.unit.types[class].lambda.is_some() =>
+            {
+                return None;
+            }
             Symbol::Function(_) => Icon::Method,
             Symbol::Field(_) => Icon::Field,
+            Symbol::Namespace(_) => Icon::Namespace,
+            Symbol::Template(id) if self.unit.types.signature(self.unit.types[id].pattern).is_some() => Icon::Function,
+            Symbol::Template(_) => Icon::Struct,
             Symbol::Enumerator(..) => Icon::Enumerator,
             Symbol::Type(_) => match self.defined_type(name, symbol) {
                 Some(TypeKind::Record(_)) => Icon::Struct,

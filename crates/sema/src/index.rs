@@ -4,8 +4,10 @@
 //! meets it. To learn what is in sight at some place, write [`PROBE`] there: no scope has that name, so its lookup
 //! ends in the library, which calls back here.
 
-use oxcl_ast::{ExprId, ExprKind, FieldId, FunctionId, QualType, TypeKind, VarId};
-use oxcl_base::{Name, Span};
+use oxcl_ast::{
+    ExprId, ExprKind, FieldId, FunctionId, NamespaceId, Parent, QualType, Role, TemplateId, TypeKind, VarId,
+};
+use oxcl_base::{Loc, Name, Span};
 
 use crate::{Sema, scope::Entity};
 
@@ -19,6 +21,8 @@ pub enum Symbol {
     Type(QualType),
     Field(FieldId),
     Enumerator(QualType, u64),
+    Template(TemplateId),
+    Namespace(NamespaceId),
     /// Of this function.
     Label(FunctionId),
     /// Lanes of a vector, which together have this type.
@@ -40,6 +44,8 @@ pub struct Occurrence {
     pub span: Span,
     pub symbol: Symbol,
     pub usage: Usage,
+    /// A call has made its choice among the functions of this name.
+    is_chosen: bool,
 }
 
 /// What may take the probe's place.
@@ -65,20 +71,25 @@ pub struct Index {
     pub at_end: Option<Sight>,
 }
 
-/// `None` for what the index leaves out.
-fn symbol(entity: Entity) -> Option<Symbol> {
-    Some(match entity {
-        Entity::Var(var) => Symbol::Var(var),
-        Entity::Function(function) => Symbol::Function(function),
-        Entity::Type(ty) => Symbol::Type(ty),
-        Entity::Enumerator { ty, value } => Symbol::Enumerator(ty, value),
-        Entity::Family(_) => Symbol::Overloads,
-        Entity::Field(field) => Symbol::Field(field),
-        _ => return None,
-    })
-}
-
 impl Sema<'_, '_> {
+    /// `None` for what the index leaves out.
+    fn symbol(&self, entity: Entity) -> Option<Symbol> {
+        Some(match entity {
+            Entity::Var(var) => Symbol::Var(var),
+            Entity::Function(function) => Symbol::Function(function),
+            Entity::Type(ty) => Symbol::Type(ty),
+            Entity::Enumerator { ty, value } => Symbol::Enumerator(ty, value),
+            Entity::Family(_) => Symbol::Overloads,
+            Entity::Field(field) => Symbol::Field(field),
+            Entity::Template(template) => Symbol::Template(template),
+            Entity::Namespace(scope) => match self.scopes[scope].owner? {
+                Parent::Namespace(namespace) => Symbol::Namespace(namespace),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
     #[inline]
     pub(crate) fn index_symbol(&mut self, name: Name, span: Span, symbol: Symbol, usage: Usage) {
         if let Some(index) = &mut self.index {
@@ -88,18 +99,26 @@ impl Sema<'_, '_> {
 
     #[inline]
     pub(crate) fn index_entity(&mut self, name: Name, span: Span, entity: Entity, usage: Usage) {
-        if let Some(index) = &mut self.index
-            && let Some(symbol) = symbol(entity)
+        if self.index.is_some()
+            && let Some(symbol) = self.symbol(entity)
         {
-            index.add(name, span, symbol, usage);
+            self.index_symbol(name, span, symbol, usage);
         }
     }
 
-    /// A call that spans `span` has chosen `function`.
+    /// One name of a C++ path has been looked up. Only what expressions and types do not note later is noted here.
     #[inline]
-    pub(crate) fn index_call(&mut self, function: FunctionId, span: Span) {
+    pub(crate) fn index_path_step(&mut self, name: Name, span: Span, found: Option<Entity>, is_member: bool) {
+        if let Some(entity) = found.filter(|it| is_member || matches!(it, Entity::Namespace(_) | Entity::Template(_))) {
+            self.index_entity(name, span, entity, Usage::Reference);
+        }
+    }
+
+    /// A call has chosen `function`.
+    #[inline]
+    pub(crate) fn index_call(&mut self, function: FunctionId) {
         if let Some(index) = &mut self.index {
-            index.choose(self.unit[function].name, function, span);
+            index.choose(self.unit[function].name, function);
         }
     }
 
@@ -148,7 +167,7 @@ impl Sema<'_, '_> {
     #[cold]
     fn sight(&self) -> Sight {
         Sight::Scope {
-            declared: self.scopes.visible().filter_map(|(name, entity)| Some((name, symbol(entity)?))).collect(),
+            declared: self.scopes.visible().filter_map(|(name, entity)| Some((name, self.symbol(entity)?))).collect(),
             macros: self.preprocessor.macro_names().collect(),
             keywords: self.keywords.iter().filter(|(_, keyword)| keyword.is_some()).map(|(name, _)| name).collect(),
             library: self.available_library_names(),
@@ -178,26 +197,49 @@ impl Sema<'_, '_> {
         for id in (0..types.enums.len()).map(oxcl_ast::EnumId::new) {
             declare(types[id].name, types[id].span, Symbol::Type(types.intern(TypeKind::Enum(id))));
         }
+        types.templates.iter_enumerated().for_each(|(id, it)| declare(it.name, it.span, Symbol::Template(id)));
         types.typedefs().for_each(|(ty, alias)| declare(alias.name, alias.span, Symbol::Type(ty)));
+        self.index_special_members(&mut index);
         index
+    }
+
+    /// A constructor or a destructor spells its class's name, as the last word of its own.
+    fn index_special_members(&self, index: &mut Index) {
+        for at in 0..index.occurrences.len() {
+            let Occurrence { span, symbol: Symbol::Function(id), usage, .. } = index.occurrences[at] else { continue };
+            if let (Role::Constructor | Role::Destructor, Parent::Record(record)) =
+                (self.unit[id].role, self.unit[id].origin.parent)
+            {
+                let (name, class) = (self.unit.types[record].name, Symbol::Type(self.unit.types.record_type(record)));
+                let spelling = self.session.names.bytes(name);
+                let word = Span { start: Loc(span.end.0.saturating_sub(spelling.len() as u32)), end: span.end };
+                if usage != Usage::Reference && self.session.sources.text(word) == Some(spelling) {
+                    index.add(name, word, class, Usage::Reference);
+                }
+            }
+        }
     }
 }
 
 impl Index {
     #[inline(never)]
     fn add(&mut self, name: Name, span: Span, symbol: Symbol, usage: Usage) {
-        self.occurrences.push(Occurrence { name, span, symbol, usage });
+        self.occurrences.push(Occurrence { name, span, symbol, usage, is_chosen: false });
     }
 
     /// Only the call's arguments lie between its name and the end of the list, so a short search finds it.
     #[inline(never)]
-    fn choose(&mut self, name: Name, function: FunctionId, call: Span) {
+    fn choose(&mut self, name: Name, function: FunctionId) {
         const FARTHEST: usize = 1024;
-        let recent = self.occurrences.iter_mut().rev().take(FARTHEST);
-        let mut named = recent.filter(|it| it.name == name && it.usage == Usage::Reference);
-        let is_callee = |it: &&mut Occurrence| it.symbol == Symbol::Overloads || it.span.start == call.start;
-        if let Some(callee) = named.find(is_callee) {
-            callee.symbol = Symbol::Function(function);
+        let is_callee = |it: &Occurrence| {
+            let is_callable = matches!(it.symbol, Symbol::Overloads | Symbol::Function(_) | Symbol::Template(_));
+            it.name == name && it.usage == Usage::Reference && is_callable && !it.is_chosen
+        };
+        let mut recent = self.occurrences.iter_mut().rev().take(FARTHEST).skip_while(|it| !is_callee(it)).peekable();
+        // In C++, one name may have been noted several times in a row.
+        let span = recent.peek().map(|it| it.span);
+        for callee in recent.take_while(|it| Some(it.span) == span) {
+            (callee.symbol, callee.is_chosen) = (Symbol::Function(function), true);
         }
     }
 }

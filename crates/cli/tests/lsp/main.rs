@@ -1,6 +1,7 @@
 //! `oxcl lsp`, as editors see it.
 
 mod completion;
+mod cxx;
 mod diagnostics;
 mod editor;
 mod navigation;

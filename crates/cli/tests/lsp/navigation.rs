@@ -155,7 +155,7 @@ fn a_renaming_that_would_change_the_program_is_refused() {
     assert_eq!(editor.show(&location), "k.cl:2 DEFINE");
 }
 
-fn tree(symbols: &Value) -> String {
+pub fn tree(symbols: &Value) -> String {
     let show = |it: &Value| format!("{}({})", it["name"].as_str().unwrap(), tree(&it["children"])).replace("()", "");
     symbols.as_array().unwrap().iter().map(show).collect::<Vec<_>>().join(" ")
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::Editor;
 
-const FILES: [&str; 2] = ["tests/builtins/begin-end.cl", "crates/cli/tests/lsp/typed.cl"];
+const FILES: [&str; 2] = ["crates/cli/tests/lsp/typed.clcpp", "crates/cli/tests/lsp/typed.cl"];
 
 const FEATURES: [&str; 11] = [
     "completion",

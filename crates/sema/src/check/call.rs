@@ -63,7 +63,7 @@ impl Sema<'_, '_> {
             return call;
         }
         self.use_function(function, span);
-        self.index_call(function, span);
+        self.index_call(function);
         let result = signature.result;
         match self.convert_arguments(signature, Some(function), None, args, span) {
             Some(args)

@@ -228,7 +228,7 @@ impl Sema<'_, '_> {
         self.use_cxx_function(function, span);
         self.use_function(function, span);
         self.check_notices(function, span);
-        self.index_call(function, span);
+        self.index_call(function);
         let needs_size = self.unit.types.record(result).is_some() && self.cpp.here.unevaluated == 0;
         if result.is_error() || (needs_size && !self.require_complete(result, span, "the result of this call")) {
             return self.error_expr(span);

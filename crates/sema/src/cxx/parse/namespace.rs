@@ -82,6 +82,7 @@ impl Sema<'_, '_> {
                 scope
             }
         };
+        self.index_entity(name, span, Entity::Namespace(scope), crate::index::Usage::Declaration);
         self.scopes.leave_to(scope);
         Ok(())
     }

@@ -254,6 +254,9 @@ impl Sema<'_, '_> {
         {
             path.found = self.lookup_unqualified(path.name, Wanted::Scope);
         }
+        if path.role == Role::Free && (mode != Mode::Declaration || self.at(T::ColonColon) || self.at(T::Less)) {
+            self.index_path_step(path.name, path.span, path.found.first(), matches!(mode, Mode::Member(_)));
+        }
         let unknown_owner = owner.filter(|&ty| self.unit.types.is_dependent(ty) && path.found.is_empty());
         let is_guessed = (unknown_owner.is_some() && qualifier.is_none())
             || path.is_invalid
