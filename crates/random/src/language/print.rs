@@ -181,7 +181,9 @@ impl Program {
             Kind::Unary(operator, operand) => format!("({}{})", operator.get(), tight(operand)),
             Kind::Binary(operator, left, right) => {
                 let (own, spelling) = (operator.get().precedence(), operator.get().spelling());
-                format!("{} {spelling} {}", self.operand(left, own), self.operand(right, own + 1))
+                // Compilers refuse `a < b < c`.
+                let left = self.operand(left, own + u8::from(operator.get().is_comparison()));
+                format!("{left} {spelling} {}", self.operand(right, own + 1))
             }
             Kind::Logical { is_and, left, right } => {
                 format!("({} {} {})", loose(left), if *is_and { "&&" } else { "||" }, loose(right))
