@@ -104,7 +104,8 @@ impl Build {
     /// Gives the stages what they count on, and the application's thread may lack: a stack for the most deeply nested
     /// source, and the default floating-point mode.
     pub fn run<T>(&mut self, stages: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let stack_bytes = (host::address_space() / 16).min(1 << 30);
+        // It costs nothing until it is touched, but the system refuses more than could ever be.
+        let stack_bytes = (host::address_space() / 16).min(host::memory() as usize / 2).min(1 << 30);
         let run = || host::with_default_float_mode(|| stacker::grow(stack_bytes, || stages(self)));
         panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| self.fail([describe_panic(&*panic)]))
     }

@@ -57,13 +57,16 @@ pub fn write(path: &Path, array: &Array) -> io::Result<()> {
     let header = format!("{{'descr': {description}, 'fortran_order': False, 'shape': ({shape})}}");
     let before = PREFIX.len() + size_of::<u32>();
     let length = (before + header.len() + 1).next_multiple_of(64) - before;
+    let header = format!("{header:0$}\n", length - 1);
+    let parts = [PREFIX, &(length as u32).to_le_bytes(), header.as_bytes(), &array.bytes];
 
+    // A device, a pipe or a link must stay what it is.
+    if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, parts.concat());
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut file = tempfile::Builder::new().prefix(".oxcl").make_in(folder, |path| fs::File::create_new(path))?;
-    let header = format!("{header:0$}\n", length - 1);
-    [PREFIX, &(length as u32).to_le_bytes(), header.as_bytes(), &array.bytes]
-        .iter()
-        .try_for_each(|it| file.write_all(it))?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
     file.persist(path)?;
     Ok(())
 }

@@ -50,7 +50,9 @@ fn files_go_in_and_come_out() {
     let data: Vec<u8> = [1_i16, 2, 3, 4, 5, 6].iter().flat_map(|number| number.to_le_bytes()).collect();
     fs::write(folder.path().join("in.npy"), npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }", &data))
         .unwrap();
-    let printed = oxcl(&folder, "run k.cl -D N=1 p=in.npy by=1,10,-1 --save p=out.npy");
+    std::os::unix::fs::symlink("out.npy", folder.path().join("link.npy")).unwrap();
+    let printed = oxcl(&folder, "run k.cl -D N=1 p=in.npy by=1,10,-1 --save p=link.npy --save p=copy.npy");
+    assert_eq!(fs::read(folder.path().join("out.npy")).unwrap(), fs::read(folder.path().join("copy.npy")).unwrap());
     assert_eq!(printed.unwrap(), "p = [(1, 20, -3), (4, 50, -6)]\n");
     assert_eq!(oxcl(&folder, "run k.cl -DN=2 p=out.npy by=1").unwrap(), "p = [(2, 40, -6), (8, 100, -12)]\n");
 }
