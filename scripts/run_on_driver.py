@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Run the self-checking kernels of tests/spirv/execute on an OpenCL driver, through oxcl's SPIR-V.
+"""Run tests/spirv/execute and tests/cxx/programs on an OpenCL driver, through oxcl's SPIR-V.
 
-Needs pyopencl, and a driver that takes SPIR-V; OCL_ICD_VENDORS picks it. A file passes when every
-line with a CHECK was reached and held for every work-item. Its kernels run in the order written,
-each on GLOBAL_SIZE work-items, in a process of the file's own, since drivers do crash.
+Needs pyopencl, and a driver that takes SPIR-V; OCL_ICD_VENDORS picks it. Each file has a process of its own, since
+drivers do crash. One with a LAUNCH line passes when its buffers end as its ARG lines say. Any other checks itself: its
+kernels run in the order written, and every line with a CHECK must be reached and hold for every work-item.
 """
 
 import argparse
@@ -18,11 +18,14 @@ from typing import Any
 import numpy as np
 import pyopencl as cl
 
-TESTS = Path(__file__).resolve().parent.parent / "tests/spirv/execute"
+TESTS = Path(__file__).resolve().parent.parent / "tests"
+FILES = sorted([*TESTS.glob("spirv/execute/*.cl*"), *TESTS.glob("cxx/programs/*.clcpp")])
 GLOBAL_SIZE, LOCAL_SIZE, SCRATCH_INTS = 128, 32, 4096  # As in check.h.
 PIPE_PACKETS, IMAGE_SIDE = 256, 16
 HELD = 1
 KERNEL = re.compile(r"^TEST\((\w+)(.*)\)", re.MULTILINE)
+LAUNCH = re.compile(r"^// LAUNCH: (.*)", re.MULTILINE)
+ARGUMENT = re.compile(r"^// ARG: int(?:\[(\d+)\])? = (.*?)(?: -> (.*))?$", re.MULTILINE)
 
 
 class Device:
@@ -69,7 +72,29 @@ def run_file(path: Path, compiler: list[str] | None) -> list[str]:
         program = cl.Program(device.context, module).build()
     else:
         program = cl.Program(device.context, source).build([*flags, "-I", str(path.parent)])
+    if launch := LAUNCH.search(source):
+        return run_launch(device, program, path, *launch[1].split())
+    return run_self_checks(device, program, path)
 
+
+def run_launch(device: Device, program: Any, path: Path, name: str, size: str = "1", group: str = "1") -> list[str]:
+    """Follow the ARG lines, which must be of ints."""
+    lines = ARGUMENT.findall(path.read_text())
+    values = [np.array(before.split(), np.int32) for _, before, _ in lines]
+    arguments = [device.buffer(np.resize(it, int(count))) if count else it[0] for it, (count, *_) in zip(values, lines)]
+    cl.Kernel(program, name)(device.queue, (int(size),), (int(group),), *arguments)
+    faults = []
+    for argument, (_, _, after) in zip(arguments, lines):
+        if after:
+            found = np.empty(len(after.split()), np.int32)
+            cl.enqueue_copy(device.queue, found, argument)
+            if found.tolist() != [int(word) for word in after.split()]:
+                faults.append(f"{path}: expected {after}, found {found}")
+    return faults
+
+
+def run_self_checks(device: Device, program: Any, path: Path) -> list[str]:
+    source = path.read_text()
     lines = source.splitlines()
     verdicts = np.zeros(len(lines) + 1, np.int32)
     shared = [device.buffer(verdicts), device.buffer(np.zeros(SCRATCH_INTS, np.int32))]
@@ -87,7 +112,7 @@ def run_file(path: Path, compiler: list[str] | None) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, default=sorted(TESTS.glob("*.cl")))
+    parser.add_argument("files", nargs="*", type=Path, default=FILES)
     how = parser.add_mutually_exclusive_group(required=True)
     how.add_argument("--compiler", metavar="COMMAND", help="oxcl, with any options, quoted")
     how.add_argument("--native", action="store_true", help="test the tests: use no SPIR-V")

@@ -9,7 +9,10 @@ const MUTANTS_OF_EACH: u64 = 1500;
 /// A module for each of the kernels that exercise the builtin families.
 fn modules() -> Vec<Vec<u8>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/spirv/execute");
-    let sources = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let sources = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("cl".as_ref()));
     let compile = |source| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oxcl"));
         let output = command.args(["-cl-std=CL3.0", "-Dcl_intel_subgroups", "-c", "-o", "-"]).arg(source).output();

@@ -35,6 +35,11 @@ pub struct Context {
     pub end: *mut u8,
     pub printf: HostFunction,
     pub clock: HostFunction,
+    pub pipe: HostFunction,
+    pub enqueue: HostFunction,
+    pub default_queue: u64,
+    /// The launch's [`Family`](crate::enqueue::Family).
+    pub family: *const (),
     /// What `printf` has written.
     pub output: *const Mutex<Vec<u8>>,
 }

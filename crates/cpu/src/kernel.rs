@@ -9,9 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     Error, Launch,
     context::Area,
+    enqueue::Family,
     grid::{self, Grid},
     launch,
-    program::{Constructors, Executable},
+    program::{Executable, HiddenKernels},
     traits::Traits,
     variant::{Key, Variant},
 };
@@ -24,13 +25,15 @@ pub enum ParamKind {
     Local,
     Image(ir::Image),
     Sampler,
+    Pipe,
+    Queue,
 }
 
 /// Clones share their compiled code.
 #[derive(Clone)]
 pub struct Kernel {
     source: Arc<Source>,
-    constructors: Option<Arc<Constructors>>,
+    hidden: Arc<HiddenKernels>,
     variants: Arc<Mutex<FxHashMap<Key, Arc<Variant>>>>,
 }
 
@@ -46,7 +49,7 @@ pub(crate) struct Source {
 }
 
 impl Kernel {
-    pub(crate) fn new(executable: Arc<Executable>, id: FuncId, constructors: Option<Arc<Constructors>>) -> Self {
+    pub(crate) fn new(executable: Arc<Executable>, id: FuncId, hidden: Arc<HiddenKernels>) -> Self {
         let (types, mut area) = (&executable.module.types, Area::default());
         let describe = |param: &ir::Param| {
             let by_value = types.as_pointer(param.ty).filter(|_| param.flags.contains(ParamFlags::BY_VALUE));
@@ -57,6 +60,8 @@ impl Kernel {
                 TypeKind::Pointer { .. } => ParamKind::Global,
                 TypeKind::Image(image) => ParamKind::Image(image),
                 TypeKind::Sampler => ParamKind::Sampler,
+                TypeKind::Pipe(_) => ParamKind::Pipe,
+                TypeKind::Queue => ParamKind::Queue,
                 _ => ParamKind::Value { size: types.size(ty) as usize },
             };
             (kind, area.reserve(types.size(ty).max(1), types.align(ty).bytes()))
@@ -64,7 +69,7 @@ impl Kernel {
         let (params, offsets) = executable.module.functions[id].params.iter().map(describe).unzip();
         let traits = executable.traits[id];
         let source = Arc::new(Source { executable, id, traits, params, offsets, argument_bytes: area.size });
-        Self { source, constructors, variants: Arc::default() }
+        Self { source, hidden, variants: Arc::default() }
     }
 
     pub fn function(&self) -> &ir::Function {
@@ -108,21 +113,35 @@ impl Kernel {
         required.map_or_else(|| grid::good_local_size(global), |size| size.map(u64::from))
     }
 
-    /// Runs the whole range, on this thread and others, and gives what the kernel printed.
+    /// Runs the whole range and all that it enqueues, on this thread and others, and gives what was printed.
     ///
     /// # Safety
     /// The arguments match [`Kernel::params`], the local size is valid, and the kernel touches only memory that it may.
     #[allow(unsafe_code)]
     pub unsafe fn run(&self, launch: &Launch<'_>) -> Result<Vec<u8>, Error> {
-        // SAFETY: the caller vouches for the program.
-        let output = self.constructors.as_ref().map_or(Ok(Vec::new()), |it| unsafe { it.run_once() })?;
+        let family = Family::new(&self.hidden.blocks, *launch);
+        // SAFETY: the caller vouches for the program and the launch.
+        unsafe { family.run_descendants(self.run_range(launch, &family, self.hidden.construct_once()?)?) }
+    }
+
+    /// Leaves what the kernel enqueues with its `family`, and appends what it prints to `output`.
+    ///
+    /// # Safety
+    /// As for [`Kernel::run`].
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn run_range(
+        &self,
+        launch: &Launch<'_>,
+        family: &Family<'_>,
+        output: Vec<u8>,
+    ) -> Result<Vec<u8>, Error> {
         if launch.global.contains(&0) {
             return Ok(output);
         }
         let grid = Grid::new(launch, self.source.traits, || self.local_size(launch.dims, launch.global));
         let variant = self.variant(Key::new(&self.source, launch, &grid));
         // SAFETY: the caller vouches for the launch.
-        unsafe { launch::run(&variant, &grid, launch.args, output) }
+        unsafe { launch::run(&variant, &grid, launch, family, output) }
     }
 
     fn variant(&self, key: Key) -> Arc<Variant> {

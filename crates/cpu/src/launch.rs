@@ -15,6 +15,7 @@ use std::{
 
 use crate::{
     Error,
+    enqueue::Family,
     grid::{Grid, Piece, volume},
     host::{FloatMode, compute_units},
     pool,
@@ -31,6 +32,7 @@ const WORTH_SHARING: Duration = Duration::from_micros(20);
 #[derive(Clone, Copy, Debug)]
 pub enum Arg<'a> {
     Value(&'a [u8]),
+    /// Also the address of a [`Pipe`](crate::Pipe).
     Pointer(*mut u8),
     /// A size in bytes.
     Local(u64),
@@ -59,12 +61,15 @@ pub struct Launch<'a> {
     /// The size of the largest allocation that the kernel can reach, or `u64::MAX`. If all are small, it indexes them
     /// with 32 bits.
     pub largest_buffer: u64,
+    /// What `get_default_queue` gives. Any number but 0 is a device queue.
+    pub default_queue: u64,
 }
 
-struct Progress<'a> {
+struct Progress<'a, 'f> {
     variant: &'a Arc<Variant>,
     grid: &'a Grid,
-    args: &'a [Arg<'a>],
+    launch: &'a Launch<'a>,
+    family: &'a Family<'f>,
     output: Mutex<Vec<u8>>,
     failure: OnceLock<Error>,
     total: u64,
@@ -76,11 +81,17 @@ struct Progress<'a> {
 ///
 /// # Safety
 /// As for [`Kernel::run`](crate::Kernel::run).
-pub unsafe fn run(variant: &Arc<Variant>, grid: &Grid, args: &[Arg<'_>], output: Vec<u8>) -> Result<Vec<u8>, Error> {
+pub unsafe fn run(
+    variant: &Arc<Variant>,
+    grid: &Grid,
+    launch: &Launch<'_>,
+    family: &Family<'_>,
+    output: Vec<u8>,
+) -> Result<Vec<u8>, Error> {
     let (total, items) = (volume(grid.counts), volume(grid.global));
     variant.make_ready(items)?;
     let (failure, next, nanos) = Default::default();
-    let progress = Progress { variant, grid, args, output: Mutex::new(output), failure, total, next, nanos };
+    let progress = Progress { variant, grid, launch, family, output: Mutex::new(output), failure, total, next, nanos };
 
     // One thread keeps what is printed in the order of the work-items.
     let is_alone = variant.source.traits.contains(Traits::PRINTS) || variant.is_over_within(items, WORTH_SHARING);
@@ -97,7 +108,7 @@ pub unsafe fn run(variant: &Arc<Variant>, grid: &Grid, args: &[Arg<'_>], output:
     progress.failure.into_inner().map_or(Ok(output), Err)
 }
 
-impl Progress<'_> {
+impl Progress<'_, '_> {
     /// # Safety
     /// As for [`Kernel::run`](crate::Kernel::run).
     unsafe fn work(&self, threads: u64) -> Result<(), Error> {
@@ -125,7 +136,13 @@ impl Progress<'_> {
                     Some(scratch) => scratch,
                     empty => {
                         let code = optimised.map_or_else(|| variant.first(), Ok)?;
-                        empty.insert(Scratch::new(code, &variant.source, grid, self.args, &self.output)?)
+                        empty.insert(Scratch::new(
+                            code,
+                            &variant.source,
+                            grid,
+                            (self.launch, self.family),
+                            &self.output,
+                        )?)
                     }
                 };
                 // SAFETY: the code suits the size, and the caller vouches for the kernel.

@@ -9,6 +9,7 @@
 mod background;
 mod code;
 mod context;
+mod enqueue;
 mod first_tier;
 mod flat;
 mod flatten;
@@ -18,10 +19,12 @@ mod host;
 mod kernel;
 mod launch;
 mod optimised;
+mod pipe;
 mod pool;
 mod prepare;
 mod printf;
 mod program;
+mod request;
 mod scratch;
 mod traits;
 mod variables;
@@ -34,9 +37,15 @@ pub use host::{Config, Isa, Tier, compute_units, vector_bytes};
 pub use kernel::{Kernel, ParamKind};
 pub use launch::{Arg, Launch};
 pub use optimised::doctor;
+pub use pipe::Pipe;
 pub use program::Program;
 
 pub const MAX_WORK_GROUP_SIZE: u64 = 4096;
+
+pub const LOCAL_BYTES: u64 = 1 << 20;
+
+/// The most commands and events that a launch and its descendants can have at one time.
+pub const MAX_DEVICE_COMMANDS: u32 = 1 << 20;
 
 /// A sub-group is a run of this many local linear ids, whatever the tier and the width of its vectors.
 pub const SUB_GROUP_SIZE: u64 = 16;
@@ -49,6 +58,8 @@ pub const PRINTF_BYTES: usize = 16 << 20;
 pub enum Error {
     OutOfMemory,
     Compile(String),
+    /// What went wrong with a command that the kernel enqueued.
+    Child(&'static str),
 }
 
 impl fmt::Display for Error {
@@ -56,6 +67,7 @@ impl fmt::Display for Error {
         match self {
             Self::OutOfMemory => f.write_str("there is not enough memory for its code and its private and local data"),
             Self::Compile(why) => write!(f, "it could not be compiled: {why}"),
+            Self::Child(fault) => write!(f, "a command that it enqueued {fault}"),
         }
     }
 }

@@ -5,10 +5,13 @@ use std::sync::{Arc, OnceLock};
 use oxcl_base::{AddressSpace, Arena, Diagnostic, Span};
 use oxcl_ir::{FuncId, FunctionFlags, Module, Reach};
 
-use crate::{Config, Error, Kernel, Launch, traits, traits::Traits, variables::Variables};
-
-/// How the kernels that construct C++ objects at program scope are named.
-const CONSTRUCTOR: &str = "_GLOBAL__sub_I_";
+use crate::{
+    Config, Error, Kernel, Launch,
+    enqueue::{Blocks, block_functions},
+    traits,
+    traits::Traits,
+    variables::Variables,
+};
 
 #[derive(Clone)]
 pub struct Program {
@@ -26,10 +29,13 @@ pub(crate) struct Executable {
     pub config: Config,
 }
 
-/// The kernels that run once, before any other.
-pub(crate) struct Constructors {
-    kernels: Vec<Kernel>,
-    outcome: OnceLock<Result<(), Error>>,
+/// The kernels that the host cannot name.
+#[derive(Default)]
+pub(crate) struct HiddenKernels {
+    /// They run once, before any other.
+    constructors: Vec<Kernel>,
+    constructed: OnceLock<Result<(), Error>>,
+    pub blocks: Blocks,
 }
 
 impl Program {
@@ -56,10 +62,18 @@ impl Program {
         let functions = &executable.module.functions;
         let kernels = executable.reach.reached_functions().map(|(id, _)| id);
         let kernels = kernels.filter(|&id| functions[id].kernel.is_some() && functions[id].body.is_some());
-        let (first, rest): (Vec<_>, Vec<_>) = kernels.partition(|&id| functions[id].name.starts_with(CONSTRUCTOR));
-        let kernels = first.into_iter().map(|id| Kernel::new(executable.clone(), id, None)).collect();
-        let constructors = Arc::new(Constructors { kernels, outcome: OnceLock::new() });
-        let kernels = rest.into_iter().map(|id| Kernel::new(executable.clone(), id, Some(constructors.clone())));
+        let (blocks, mut hidden, mut named) =
+            (block_functions(&executable.module), HiddenKernels::default(), Vec::new());
+        for id in kernels {
+            let kernel = || Kernel::new(executable.clone(), id, Arc::default());
+            match blocks.get(&id) {
+                Some(&fits) => hidden.blocks.extend(fits.then(|| (id.index() as u64, kernel()))),
+                None if functions[id].is_startup() => hidden.constructors.push(kernel()),
+                None => named.push(id),
+            }
+        }
+        let hidden = Arc::new(hidden);
+        let kernels = named.into_iter().map(|id| Kernel::new(executable.clone(), id, hidden.clone()));
         Ok(Self { kernels: kernels.collect(), variable_bytes })
     }
 
@@ -91,17 +105,26 @@ impl Executable {
     }
 }
 
-impl Constructors {
-    /// The caller that runs them gets what they print.
+impl HiddenKernels {
+    /// The caller that runs the constructors gets what they print.
     ///
     /// # Safety
     /// They are free of undefined behaviour.
     #[allow(unsafe_code)]
-    pub unsafe fn run_once(&self) -> Result<Vec<u8>, Error> {
+    pub unsafe fn construct_once(&self) -> Result<Vec<u8>, Error> {
         let mut output = Vec::new();
-        let launch = Launch { dims: 1, offset: [0; 3], global: [1; 3], local: None, args: &[], largest_buffer: 0 };
+        let launch = Launch {
+            dims: 1,
+            offset: [0; 3],
+            global: [1; 3],
+            local: None,
+            args: &[],
+            largest_buffer: 0,
+            default_queue: 0,
+        };
         // SAFETY: a constructor takes no arguments, and the caller vouches for what it does.
-        let run = || self.kernels.iter().try_for_each(|it| unsafe { it.run(&launch) }.map(|text| output.extend(text)));
-        self.outcome.get_or_init(run).clone().map(|()| output)
+        let run =
+            || self.constructors.iter().try_for_each(|it| unsafe { it.run(&launch) }.map(|text| output.extend(text)));
+        self.constructed.get_or_init(run).clone().map(|()| output)
     }
 }

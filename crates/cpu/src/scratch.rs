@@ -10,13 +10,14 @@ use std::{
 use memmap2::{MmapMut, MmapRaw};
 
 use crate::{
-    Arg, Error,
+    Arg, Error, Launch,
     code::Code,
     context::{ALIGN, ARGUMENTS, Area, Context},
+    enqueue::{self, Family},
     grid::{Grid, volume},
     host::compute_units,
     kernel::Source,
-    printf,
+    pipe, printf,
 };
 
 /// Blocks up to this size are kept for later launches.
@@ -36,10 +37,10 @@ impl<'a> Scratch<'a> {
         code: &'a Code,
         source: &Source,
         grid: &Grid,
-        args: &[Arg<'_>],
+        (launch, family): (&Launch<'_>, &Family<'_>),
         output: &'a Mutex<Vec<u8>>,
     ) -> Result<Self, Error> {
-        let (needs, mut area) = (&code.needs, Area::default());
+        let (args, needs, mut area) = (launch.args, &code.needs, Area::default());
         let mut reserve = |size: u64, like: Area| area.reserve(size, (like.align_mask + 1).max(ALIGN));
         reserve(ARGUMENTS + source.argument_bytes, Area::default());
         let local = reserve(needs.local.size, needs.local);
@@ -70,6 +71,10 @@ impl<'a> Scratch<'a> {
             end: at(area.size),
             printf: printf::print,
             clock,
+            pipe: pipe::call,
+            enqueue: enqueue::call,
+            default_queue: launch.default_queue,
+            family: std::ptr::from_ref(family).cast(),
             output,
         };
         // SAFETY: the area starts with room for a context, suitably aligned.

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, Weak,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -14,6 +14,7 @@ use crate::{
     Result, device, lock,
     memory::{Address, Allocation, Flags},
     object::{Destructors, Header, Object, object},
+    queue::Queue,
     require,
 };
 
@@ -30,17 +31,31 @@ pub struct Context {
     shared: Mutex<BTreeMap<Address, Allocation>>,
     /// The size of the largest shared allocation so far, which any kernel may reach through a pointer in memory.
     largest_shared: AtomicUsize,
+    pub default_queue: Mutex<Weak<Queue>>,
 }
 object!(Context, CL_INVALID_CONTEXT, is_listed: false);
 
 impl Context {
     pub fn new(properties: Vec<cl_context_properties>, errors: Option<ErrorSink>) -> Arc<Self> {
-        let (destructors, shared, largest_shared) = Default::default();
-        Self { header: Header::new(Self::INVALID), properties, destructors, errors, shared, largest_shared }.share()
+        let (destructors, shared, largest_shared, default_queue) = Default::default();
+        Self {
+            header: Header::new(Self::INVALID),
+            properties,
+            destructors,
+            errors,
+            shared,
+            largest_shared,
+            default_queue,
+        }
+        .share()
     }
 
     pub fn require_same(&self, other: &Self) -> Result {
         require(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
+    }
+
+    pub fn default_device_queue(&self) -> Option<Arc<Queue>> {
+        lock(&self.default_queue).upgrade()
     }
 
     pub fn report(&self, message: &str) {

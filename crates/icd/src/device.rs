@@ -31,7 +31,12 @@ pub const VERSION_TEXT: &str = concat!("OpenCL 3.1 oxcl ", env!("CARGO_PKG_VERSI
 pub const ALIGNMENT: usize = 128;
 pub const WORK_GROUP_SIZE: usize = oxcl_cpu::MAX_WORK_GROUP_SIZE as usize;
 pub const SUB_GROUP_SIZE: usize = oxcl_cpu::SUB_GROUP_SIZE as usize;
-pub const LOCAL_BYTES: u64 = 1 << 20;
+pub const LOCAL_BYTES: u64 = oxcl_cpu::LOCAL_BYTES;
+pub const PIPE_PACKET_BYTES: u32 = 1 << 16;
+
+/// The default and the largest `CL_QUEUE_SIZE`. What limits a device queue is its number of commands, not this.
+pub const DEVICE_QUEUE_BYTES: u32 = 1 << 18;
+pub const MAX_DEVICE_QUEUE_BYTES: u32 = 1 << 26;
 
 /// The most texels along a side of a 1D or 2D image, and of a 3D one.
 pub const IMAGE_SIDE: usize = 16384;
@@ -91,6 +96,7 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_atomic_scope_device",
+    "__opencl_c_device_enqueue",
     "__opencl_c_ext_fp32_global_atomic_add",
     "__opencl_c_ext_fp32_global_atomic_min_max",
     "__opencl_c_ext_fp32_local_atomic_add",
@@ -105,14 +111,14 @@ pub const FEATURES: &[&str] = &[
     "__opencl_c_int64",
     "__opencl_c_integer_dot_product_input_4x8bit",
     "__opencl_c_integer_dot_product_input_4x8bit_packed",
+    "__opencl_c_pipes",
     "__opencl_c_program_scope_global_variables",
     "__opencl_c_read_write_images",
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
 ];
 
-/// 2.0 compiles too, but to list it would promise pipes and device-side enqueue.
-pub const LANGUAGES: [(u32, u32); 5] = [(1, 0), (1, 1), (1, 2), (3, 0), (3, 1)];
+pub const LANGUAGES: [(u32, u32); 6] = [(1, 0), (1, 1), (1, 2), (2, 0), (3, 0), (3, 1)];
 
 /// The newest version of SPIR-V is 1 point this.
 pub const SPIRV_MINOR: u32 = 6;

@@ -95,6 +95,14 @@ pub struct Function {
 }
 
 impl Function {
+    /// How the name of a kernel starts that constructs program-scope objects (C++ for OpenCL, "Global constructors").
+    pub const STARTUP_PREFIX: &str = "_GLOBAL__sub_I_";
+
+    /// Whether this kernel must run once, on one work-item, before any other.
+    pub fn is_startup(&self) -> bool {
+        self.kernel.is_some() && self.params.is_empty() && self.name.starts_with(Self::STARTUP_PREFIX)
+    }
+
     /// A function with no attributes and, as yet, no body.
     pub fn new(name: impl Into<String>, params: Vec<Param>, result: Type, linkage: Linkage) -> Self {
         let (result_flags, flags, kernel, target_attributes, body, span) = Default::default();

@@ -224,6 +224,8 @@ pub enum Op {
     Store(Access),
     Atomic(Atomic),
     Fence,
+    /// `(address)`: a hint that it will be written. It need not be valid.
+    Prefetch,
     Call(FunctionId),
     /// `(function, context, a, b)`: calls a function of the driver, which gives an `i64`.
     Host,
@@ -242,7 +244,7 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         match self {
             Self::Load(access) => access.space == Space::Context,
-            Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Call(_) | Self::Host => false,
+            Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Prefetch | Self::Call(_) | Self::Host => false,
             _ => true,
         }
     }

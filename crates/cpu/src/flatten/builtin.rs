@@ -27,6 +27,8 @@ enum Kind {
     ImageFormat,
     SpaceTest,
     Printf,
+    Pipe,
+    Enqueue,
     Clock,
     Hint,
 }
@@ -75,6 +77,8 @@ fn kind(op: Intrinsic) -> Option<Kind> {
         ImageChannelOrder | ImageChannelDataType => Kind::ImageFormat,
         ToGlobal | ToLocal | ToPrivate | GetFence => Kind::SpaceTest,
         Printf => Kind::Printf,
+        _ if (ReadPipe..=GroupCommitWritePipe).contains(&op) || op == IsValidReserveId => Kind::Pipe,
+        _ if (EnqueueKernel..=DefaultQueue).contains(&op) => Kind::Enqueue,
         ReadClock => Kind::Clock,
         Expect | Assume | Prefetch | WorkGroupBarrierArrive => Kind::Hint,
         _ => return None,
@@ -132,6 +136,8 @@ impl Flattener<'_, '_> {
             }
             Kind::SpaceTest => smallvec![self.space_test(op, args[0])],
             Kind::Printf => smallvec![self.printf(args)],
+            Kind::Pipe => self.pipe(op, args, ty),
+            Kind::Enqueue => self.enqueue(op, args, ty),
             Kind::Clock => {
                 let zero = self.b.constant(Scalar::I64, 0);
                 let time = self.host_call(field!(clock), zero, zero);
@@ -213,14 +219,20 @@ impl Flattener<'_, '_> {
             }
         }
         words.push(self.b.constant(Scalar::I64, 0));
-        let list = self.b.slot(Slot { size: 8 * words.len() as u64, align: 8, transient: true });
-        words.into_iter().zip(0..).for_each(|(word, at)| self.b.store(list, word, Access::new(Space::Private, 8 * at)));
-        let [format, list] = [self.scalar(args[0]), list].map(|address| self.b.bitcast(address, Scalar::I64));
+        let (format, list) = (self.scalar(args[0]), self.spill_words(&words));
+        let format = self.b.bitcast(format, Scalar::I64);
         let status = self.host_call(field!(printf), format, list);
         self.b.resize(status, Scalar::I32, false)
     }
 
-    fn host_call(&mut self, function: i32, a: Reg, b: Reg) -> Reg {
+    /// Gives their address, as a word.
+    pub(super) fn spill_words(&mut self, words: &[Reg]) -> Reg {
+        let list = self.b.slot(Slot { size: 8 * words.len() as u64, align: 8, transient: true });
+        words.iter().zip(0..).for_each(|(&word, at)| self.b.store(list, word, Access::new(Space::Private, 8 * at)));
+        self.b.bitcast(list, Scalar::I64)
+    }
+
+    pub(super) fn host_call(&mut self, function: i32, a: Reg, b: Reg) -> Reg {
         let function = self.field(Scalar::Ptr, function);
         self.b.op(Op::Host, &[function, Reg::CONTEXT, a, b], Scalar::I64)
     }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     MAX_WORK_GROUP_SIZE, SUB_GROUP_SIZE,
     context::field,
-    flat::{Access, Atomic, BinaryOp, CompareOp, Math, Reg, Regs, Scalar, Space},
+    flat::{Access, Atomic, BinaryOp, CompareOp, Exit, Math, Reg, Regs, Scalar, Space},
 };
 
 const CELL: Access = Access { space: Space::Local, offset: 0, volatile: false, aligned: true };
@@ -73,6 +73,22 @@ impl Flattener<'_, '_> {
             self.b.resize(result, ty, false)
         };
         lanes.into_iter().map(reduce).collect()
+    }
+
+    /// When all have arrived, the first work-item does `work`, and all get the word that it gives.
+    pub(super) fn once_for_all(&mut self, sub_group: bool, work: impl FnOnce(&mut Self) -> Reg) -> Reg {
+        let Seat { table, index } = self.seat(sub_group);
+        self.b.barrier(sub_group);
+        let (is_first, [first, all]) =
+            (self.b.compare_with(CompareOp::Eq, index, 0), [(); 2].map(|()| self.b.f.add_block()));
+        self.b.end(Exit::Branch(is_first, [first, all]), first);
+        let word = work(self);
+        self.b.store(table, word, CELL);
+        self.b.end(Exit::Jump(all), all);
+        self.b.barrier(sub_group);
+        let word = self.b.load(Scalar::I64, table, CELL);
+        self.b.barrier(sub_group);
+        word
     }
 
     /// Broadcasts, shuffles and rotations.

@@ -12,6 +12,7 @@ mod convert;
 mod inst;
 mod memory;
 mod pack;
+mod request;
 mod work_item;
 
 pub use builtin::is_primitive;
@@ -283,9 +284,8 @@ impl<'a, 's> Flattener<'a, 's> {
         let leaves = self.leaves(self.module.constants.type_of(constant)).into_iter();
         match &self.module.constants[constant] {
             &ConstKind::Bits(bits) => leaves.map(|leaf| self.b.constant(leaf.ty, bits)).collect(),
-            ConstKind::Zero | ConstKind::Undef | ConstKind::Function(_) => {
-                leaves.map(|leaf| self.b.constant(leaf.ty, 0)).collect()
-            }
+            ConstKind::Zero | ConstKind::Undef => leaves.map(|leaf| self.b.constant(leaf.ty, 0)).collect(),
+            ConstKind::Function(block) => leaves.map(|leaf| self.b.constant(leaf.ty, block.index() as u64)).collect(),
             ConstKind::Aggregate(members) => members.iter().flat_map(|&member| self.constant(member)).collect(),
             ConstKind::Bytes(bytes) => leaves
                 .map(|leaf| {

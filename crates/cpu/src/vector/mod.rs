@@ -9,6 +9,7 @@ mod cost;
 mod divergence;
 mod gather;
 mod memory;
+mod prefetch;
 mod private;
 mod schedule;
 mod serial;
@@ -113,6 +114,11 @@ impl Job<'_> {
         let structure = Structure::normalise(self.kernel()).ok_or(TANGLED)?;
         self.tiling.in_step = mark_shared(self.kernel(), &structure);
         let width = self.choose_width(&structure)?;
+        if let Piece::Group([row, rows, _]) = self.key.piece
+            && row.min(rows) > 1
+        {
+            *self.kernel() = prefetch::insert(std::mem::take(self.kernel()), &structure, row);
+        }
 
         let (mut function, across) = self.spread(&structure, width);
         if u64::from(width) == SUB_GROUP_SIZE {
@@ -210,7 +216,7 @@ fn mark_shared(kernel: &mut Function, structure: &Structure) -> bool {
 fn check_independence(unit: &Unit, structure: &Structure) -> Result<(), Obstacle> {
     let kernel = &unit.functions[FunctionId::KERNEL];
     if unit.functions.iter().flat_map(Function::insts).any(|inst| inst.op == Op::Host) {
-        return Err("it prints, or reads the clock");
+        return Err("it prints, reads the clock, uses a pipe or enqueues");
     }
     if kernel.slots.iter().any(|slot| slot.size > MAX_PRIVATE_BYTES) {
         return Err("its private arrays are too large");

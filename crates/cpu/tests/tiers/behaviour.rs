@@ -75,7 +75,15 @@ fn idle_lanes_and_gaps_touch_no_memory() {
     );
     for (_, config) in CONFIGS {
         let args = &[Arg::Pointer(start), Arg::Pointer(start), Arg::Value(&37_u32.to_le_bytes())];
-        let launch = Launch { dims: 1, offset: [0; 3], global: [256, 1, 1], local: None, args, largest_buffer: 0 };
+        let launch = Launch {
+            dims: 1,
+            offset: [0; 3],
+            global: [256, 1, 1],
+            local: None,
+            args,
+            largest_buffer: 0,
+            default_queue: 0,
+        };
         // SAFETY: the kernel stays within the first page.
         unsafe { build(source.compile().unwrap(), config).unwrap().run(&launch) }.unwrap();
     }

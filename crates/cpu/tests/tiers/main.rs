@@ -52,7 +52,15 @@ fn run(kernel: &Kernel, range: &NdRange, arguments: &[Argument], largest_buffer:
         Argument::Value(bytes) => Arg::Value(bytes),
     });
     let NdRange { dimensions: dims, offset, global, local, .. } = *range;
-    let launch = Launch { dims, offset, global, local: Some(local), args: &args.collect::<Vec<_>>(), largest_buffer };
+    let launch = Launch {
+        dims,
+        offset,
+        global,
+        local: Some(local),
+        args: &args.collect::<Vec<_>>(),
+        largest_buffer,
+        default_queue: 0,
+    };
     // SAFETY: the interpreter has run this launch, and it refuses undefined behaviour.
     unsafe { kernel.run(&launch) }.map_err(|error| error.to_string())?;
     let Argument::Buffer(results) = arguments.swap_remove(0) else { panic!("the first argument is a buffer") };

@@ -165,3 +165,12 @@ fn struct_arguments_that_are_read_or_changed() {
     case.arguments[1..].fill(Argument::Value([3_u32, 10, 200, 3000].map(u32::to_le_bytes).concat()));
     case_agrees(&case, 0, &CONFIGS[..2]);
 }
+
+#[test]
+fn prefetching_for_a_group_that_does_not_exist_is_harmless() {
+    let statements = "int x = get_local_id(0), y = get_global_id(1), group = get_group_id(0);
+         out[group * 256 + y * 16 + x] = in[i] + y;
+         out[1024 + 1536 / (3 - group) + y * 16 + x] = i;
+         out[3072 + (group > 2) * 500000000L + y * 48 + i] = x;";
+    agree_on(statements, NdRange::new(&[48, 4], &[16, 2]), 0, &CONFIGS);
+}

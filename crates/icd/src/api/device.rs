@@ -198,26 +198,33 @@ fn support(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_IMAGE_SUPPORT
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
+        | CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => true.into(),
-        CL_DEVICE_ERROR_CORRECTION_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_PIPE_SUPPORT => false.into(),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => false.into(),
         CL_DEVICE_EXECUTION_CAPABILITIES => (CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL).into(),
-        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => Queue::FLAGS.into(),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => Queue::FLAGS.into(),
         CL_DEVICE_SVM_CAPABILITIES => {
             (CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS).into()
         }
-        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0_u64.into(),
-        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE..=CL_DEVICE_MAX_ON_DEVICE_EVENTS
-        | CL_DEVICE_MAX_PIPE_ARGS..=CL_DEVICE_PIPE_MAX_PACKET_SIZE => 0_u32.into(),
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            (CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT).into()
+        }
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE => device::DEVICE_QUEUE_BYTES.into(),
+        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE => device::MAX_DEVICE_QUEUE_BYTES.into(),
+        CL_DEVICE_MAX_ON_DEVICE_EVENTS => oxcl_cpu::MAX_DEVICE_COMMANDS.into(),
+        CL_DEVICE_PIPE_MAX_PACKET_SIZE => device::PIPE_PACKET_BYTES.into(),
+        // Nothing limits these.
+        CL_DEVICE_MAX_ON_DEVICE_QUEUES | CL_DEVICE_MAX_PIPE_ARGS | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS => {
+            64_u32.into()
+        }
         CL_DEVICE_BUILT_IN_KERNELS => "".into(),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Answer::default(),
 
         CL_DEVICE_EXTENSIONS => platform::extension_names(),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => Answer::list(platform::extensions()),
         // The newest version that has no optional features.
-        CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 1.2 oxcl".into(),
-        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(1, 2, 0).into(),
+        CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 2.0 oxcl".into(),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(2, 0, 0).into(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
             Answer::list(device::LANGUAGES.map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))))
         }

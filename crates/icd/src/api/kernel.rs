@@ -20,6 +20,7 @@ use crate::{
     memory::Address,
     object::{Handle, Object},
     program::Program,
+    queue::Queue,
     require,
 };
 
@@ -58,10 +59,14 @@ pub fn set_argument(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: In<
         ParamKind::Global | ParamKind::Constant if handle()? == Handle::NULL => {
             kernel.set_pointer(index, Address::NULL)
         }
-        ParamKind::Global | ParamKind::Constant | ParamKind::Image(_) => {
+        ParamKind::Global | ParamKind::Constant | ParamKind::Image(_) | ParamKind::Pipe => {
             kernel.set_memory(index, &handle()?.object()?)?
         }
         ParamKind::Sampler => kernel.set_sampler(index, &*handle()?.object()?)?,
+        ParamKind::Queue => {
+            let queue = handle()?.object::<Queue>().ok().filter(|queue| queue.device_bytes.is_some());
+            kernel.set_value(index, &queue.ok_or(CL_INVALID_DEVICE_QUEUE)?.token().to_le_bytes());
+        }
     }
     Ok(())
 }
@@ -104,10 +109,10 @@ pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_in
         CL_KERNEL_ARG_NAME => kernel.code.function().params[index as usize].name.as_str().into(),
         CL_KERNEL_ARG_TYPE_NAME => declared.type_name.as_str().into(),
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => Answer::from(match kind {
-            ParamKind::Global | ParamKind::Image(_) => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+            ParamKind::Global | ParamKind::Image(_) | ParamKind::Pipe => CL_KERNEL_ARG_ADDRESS_GLOBAL,
             ParamKind::Constant => CL_KERNEL_ARG_ADDRESS_CONSTANT,
             ParamKind::Local => CL_KERNEL_ARG_ADDRESS_LOCAL,
-            ParamKind::Value { .. } | ParamKind::Sampler => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+            ParamKind::Value { .. } | ParamKind::Sampler | ParamKind::Queue => CL_KERNEL_ARG_ADDRESS_PRIVATE,
         }),
         CL_KERNEL_ARG_ACCESS_QUALIFIER => Answer::from(match declared.access {
             None => CL_KERNEL_ARG_ACCESS_NONE,
@@ -119,7 +124,8 @@ pub fn argument_info(kernel: Arc<Kernel>, index: cl_uint, name: cl_kernel_arg_in
             let bit = |is_set: bool, flag: u32| u64::from(if is_set { flag } else { 0 });
             let bits = bit(declared.is_const, CL_KERNEL_ARG_TYPE_CONST)
                 | bit(declared.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT)
-                | bit(declared.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE);
+                | bit(declared.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE)
+                | bit(declared.is_pipe, CL_KERNEL_ARG_TYPE_PIPE);
             bits.into()
         }
         _ => return Err(CL_INVALID_VALUE),

@@ -1,4 +1,4 @@
-//! What buffers and images have in common, and making buffers.
+//! What all memory objects have in common, and making buffers and pipes.
 
 use std::{ffi::c_void, sync::Arc};
 
@@ -59,9 +59,31 @@ pub fn create_sub_buffer(
     buffer.sub_buffer(Flags::new(flags)?, origin, size)
 }
 
+pub fn create_pipe(
+    context: Arc<Context>,
+    flags: cl_mem_flags,
+    packet_size: cl_uint,
+    capacity: cl_uint,
+    properties: In<cl_pipe_properties>,
+) -> Result<Arc<Memory>> {
+    require(properties.is_null(), CL_INVALID_VALUE)?;
+    Memory::pipe(context, Flags::of_pipe(flags)?, packet_size, capacity)
+}
+
+pub fn pipe_info(memory: Arc<Memory>, name: cl_pipe_info) -> Result<Answer> {
+    let pipe = memory.as_pipe().ok_or(CL_INVALID_MEM_OBJECT)?;
+    Ok(match name {
+        CL_PIPE_PACKET_SIZE => pipe.packet_size.into(),
+        CL_PIPE_MAX_PACKETS => pipe.capacity.into(),
+        CL_PIPE_PROPERTIES => Answer::default(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
 pub fn info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Answer> {
     let host = if memory.flags.has(CL_MEM_USE_HOST_PTR) { memory.address } else { Address::NULL };
     Ok(match name {
+        CL_MEM_TYPE if memory.as_pipe().is_some() => CL_MEM_OBJECT_PIPE.into(),
         CL_MEM_TYPE => memory.image.as_ref().map_or(CL_MEM_OBJECT_BUFFER, |image| image.shape.object_type()).into(),
         CL_MEM_FLAGS => memory.flags.bits().into(),
         CL_MEM_SIZE => memory.size.into(),

@@ -12,7 +12,8 @@ use super::{
 use crate::{
     Result,
     context::Context,
-    device::Device,
+    device::{self, Device},
+    lock,
     object::{Handle, Object},
     queue::{Command, Event, Queue},
     require,
@@ -44,22 +45,25 @@ pub fn create(context: Arc<Context>, _: Device, flags: cl_command_queue_properti
 }
 
 pub fn create_with_properties(context: Arc<Context>, _: Device, list: In<cl_queue_properties>) -> Result<Arc<Queue>> {
-    let (properties, mut flags, mut has_size) = (list.properties(CL_INVALID_VALUE)?, 0, false);
+    let (properties, mut flags, mut size) = (list.properties(CL_INVALID_VALUE)?, 0, None);
     for &[name, value] in properties.as_chunks().0 {
         match name.try_into() {
             Ok(CL_QUEUE_PROPERTIES) => flags = value,
-            Ok(CL_QUEUE_SIZE) => has_size = true,
+            Ok(CL_QUEUE_SIZE) => size = Some(value),
             _ => return Err(CL_INVALID_VALUE),
         }
     }
-    // A queue on the device is a valid request that this one cannot meet.
-    let on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    require(
-        flags & !(CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_PROFILING_ENABLE) != on_device,
-        CL_INVALID_QUEUE_PROPERTIES,
-    )?;
-    require(!has_size, CL_INVALID_VALUE)?;
+    if flags & CL_QUEUE_ON_DEVICE != 0 {
+        return Queue::on_device(&context, flags, properties, size.unwrap_or(device::DEVICE_QUEUE_BYTES.into()));
+    }
+    require(size.is_none(), CL_INVALID_VALUE)?;
     Queue::new(context, flags, properties)
+}
+
+pub fn set_default_on_device(context: Arc<Context>, _: Device, queue: Arc<Queue>) -> Result {
+    require(queue.device_bytes.is_some() && Arc::ptr_eq(&context, &queue.context), CL_INVALID_COMMAND_QUEUE)?;
+    *lock(&context.default_queue) = Arc::downgrade(&queue);
+    Ok(())
 }
 
 pub fn release(queue: Arc<Queue>) -> Result {
@@ -78,8 +82,8 @@ pub fn info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Answer> {
         CL_QUEUE_REFERENCE_COUNT => queue.references().into(),
         CL_QUEUE_PROPERTIES => queue.flags().into(),
         CL_QUEUE_PROPERTIES_ARRAY => Answer::list(queue.properties.iter().copied()),
-        CL_QUEUE_DEVICE_DEFAULT => Handle::NULL.into(),
-        CL_QUEUE_SIZE => return Err(CL_INVALID_COMMAND_QUEUE),
+        CL_QUEUE_DEVICE_DEFAULT => queue.context.default_device_queue().map_or(Handle::NULL, |it| it.handle()).into(),
+        CL_QUEUE_SIZE => queue.device_bytes.ok_or(CL_INVALID_COMMAND_QUEUE)?.into(),
         _ => return Err(CL_INVALID_VALUE),
     })
 }
@@ -89,11 +93,11 @@ pub fn set_property(queue: Arc<Queue>, flags: cl_command_queue_properties, is_on
 }
 
 pub fn flush(queue: Arc<Queue>) -> Result {
-    queue.flush();
-    Ok(())
+    queue.require_host().map(|()| queue.flush())
 }
 
 pub fn finish(queue: Arc<Queue>) -> Result {
+    queue.require_host()?;
     queue.finish()
 }
 

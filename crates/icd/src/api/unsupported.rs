@@ -11,31 +11,11 @@ use super::{
 };
 use crate::{
     Result,
-    context::Context,
-    device::Device,
     memory::Address,
     object::Handle,
     program::Program,
     queue::{Command, Queue},
 };
-
-pub fn create_pipe(
-    _: Arc<Context>,
-    _: cl_mem_flags,
-    _: cl_uint,
-    _: cl_uint,
-    _: In<cl_pipe_properties>,
-) -> Result<Address> {
-    Err(CL_INVALID_OPERATION)
-}
-
-pub fn pipe_info(_: Handle, _: cl_pipe_info) -> Result<Answer> {
-    Err(CL_INVALID_MEM_OBJECT)
-}
-
-pub fn set_default_device_queue(_: Arc<Context>, _: Device, _: Handle) -> Result {
-    Err(CL_INVALID_OPERATION)
-}
 
 pub fn set_program_release_callback(_: Arc<Program>, _: ObjectCallback, _: Out<c_void>) -> Result {
     Err(CL_INVALID_OPERATION)

@@ -93,9 +93,11 @@ impl Kernel {
             _ => 0,
         };
         let largest_buffer = arguments.iter().map(reach).fold(context.largest_shared(), usize::max);
-        let code = self.code.clone();
+        let (code, default_queue) = (self.code.clone(), context.default_device_queue().map_or(0, |it| it.token()));
         Ok(Command::fallible(kind, move || {
-            stacker::maybe_grow(LEAST_STACK, SPARE_STACK, || run(&code, range, &arguments, largest_buffer))
+            stacker::maybe_grow(LEAST_STACK, SPARE_STACK, || {
+                run(&code, range, &arguments, largest_buffer, default_queue)
+            })
         }))
     }
 }
@@ -105,10 +107,19 @@ fn run(
     range: Range,
     arguments: &[Argument<Arc<Memory>>],
     largest_buffer: usize,
+    default_queue: u64,
 ) -> std::result::Result<(), Fault> {
     let args: SmallVec<[Arg; 8]> = arguments.iter().map(for_engine).collect();
     let (offset, global, local) = (widen(range.offset), widen(range.global), range.local.map(widen));
-    let launch = Launch { dims: range.dims, offset, global, local, args: &args, largest_buffer: largest_buffer as u64 };
+    let launch = Launch {
+        dims: range.dims,
+        offset,
+        global,
+        local,
+        args: &args,
+        largest_buffer: largest_buffer as u64,
+        default_queue,
+    };
     // SAFETY: the arguments match the parameters and keep their memory alive. That the kernel stays within that
     // memory is the application's promise.
     #[allow(unsafe_code)]
@@ -127,6 +138,9 @@ fn for_engine(argument: &Argument<Arc<Memory>>) -> Arg<'_> {
         Argument::Pointer(address) => Arg::Pointer(address.pointer()),
         Argument::Local(size) => Arg::Local(*size as u64),
         Argument::Sampler(bits) => Arg::Sampler(*bits),
+        Argument::Memory(memory) if let Some(pipe) = memory.as_pipe() => {
+            Arg::Pointer(std::ptr::from_ref(pipe).cast_mut().cast())
+        }
         Argument::Memory(memory) => match &memory.image {
             None => Arg::Pointer(memory.address.pointer()),
             Some(image) => Arg::Image {

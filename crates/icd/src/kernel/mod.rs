@@ -116,8 +116,10 @@ impl Kernel {
                 AccessMode::ReadWrite => image.format.is_writable(),
             };
             require(is_allowed, CL_INVALID_ARG_VALUE)?;
+        } else if *self.parameter(index)? == ParamKind::Pipe {
+            require(memory.as_pipe().is_some(), CL_INVALID_MEM_OBJECT)?;
         } else {
-            require(memory.image.is_none(), CL_INVALID_MEM_OBJECT)?;
+            require(memory.is_buffer(), CL_INVALID_MEM_OBJECT)?;
         }
         self.set(index, Argument::Memory(Arc::downgrade(memory)));
         Ok(())

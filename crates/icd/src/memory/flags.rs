@@ -26,6 +26,11 @@ impl Flags {
         Self::new(bits)
     }
 
+    pub fn of_pipe(bits: cl_mem_flags) -> Result<Self> {
+        const USUAL: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
+        require(bits & !USUAL == 0, CL_INVALID_VALUE).map(|()| Self(if bits == 0 { USUAL } else { bits }))
+    }
+
     pub fn bits(self) -> cl_mem_flags {
         self.0
     }

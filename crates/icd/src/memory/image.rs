@@ -124,7 +124,10 @@ impl ImageRequest {
     fn check_parent(&self, context: &Context, parent: &Memory) -> Result {
         context.require_same(&parent.context)?;
         let is_fit = match &parent.image {
-            None => matches!(self.shape, Shape { dim: ImageDim::Buffer | ImageDim::D2, is_array: false }),
+            None => {
+                parent.is_buffer()
+                    && matches!(self.shape, Shape { dim: ImageDim::Buffer | ImageDim::D2, is_array: false })
+            }
             Some(image) => {
                 let plain = |order| match order {
                     CL_sRGBA => CL_RGBA,

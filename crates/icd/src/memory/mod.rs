@@ -1,4 +1,4 @@
-//! Memory objects: buffers, sub-buffers and images. The device works in host memory, so nothing is ever staged.
+//! Memory objects: buffers, sub-buffers, images and pipes. The device works in host memory, so nothing is ever staged.
 
 mod flags;
 mod image;
@@ -9,6 +9,7 @@ mod view;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::*;
+use oxcl_cpu::Pipe;
 
 pub use self::{
     flags::{Flags, check_map_flags},
@@ -45,6 +46,7 @@ enum Storage {
     Owned(Allocation),
     Application(Address),
     Part { parent: Arc<Memory>, offset: usize },
+    Pipe(Box<Pipe>),
 }
 
 impl Storage {
@@ -60,6 +62,7 @@ impl Storage {
             Self::Owned(allocation) => allocation.address(),
             Self::Application(address) => *address,
             Self::Part { parent, offset } => parent.address.plus(*offset),
+            Self::Pipe(_) => Address::NULL,
         }
     }
 }
@@ -90,8 +93,24 @@ impl Memory {
         Ok(buffer)
     }
 
+    pub fn pipe(context: Arc<Context>, flags: Flags, packet_size: u32, capacity: u32) -> Result<Arc<Self>> {
+        require((1..=device::PIPE_PACKET_BYTES).contains(&packet_size) && capacity > 0, CL_INVALID_PIPE_SIZE)?;
+        let size = u64::from(packet_size) * u64::from(capacity);
+        require(size <= device::largest_allocation(), CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+        let pipe = Pipe::new(packet_size, capacity).map_err(|_| CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+        Ok(Self::new(context, flags, size as usize, Storage::Pipe(pipe.into())).share())
+    }
+
+    pub fn as_pipe(&self) -> Option<&Pipe> {
+        if let Storage::Pipe(pipe) = &self.storage { Some(pipe) } else { None }
+    }
+
+    pub fn is_buffer(&self) -> bool {
+        self.image.is_none() && self.as_pipe().is_none()
+    }
+
     pub fn sub_buffer(self: Arc<Self>, flags: Flags, offset: usize, size: usize) -> Result<Arc<Self>> {
-        require(self.image.is_none() && self.parent().is_none(), CL_INVALID_MEM_OBJECT)?;
+        require(self.is_buffer() && self.parent().is_none(), CL_INVALID_MEM_OBJECT)?;
         let flags = flags.within(self.flags)?;
         self.line(offset, size)?;
         require(size > 0, CL_INVALID_BUFFER_SIZE)?;
@@ -110,7 +129,7 @@ impl Memory {
 
     /// A view of a buffer.
     pub fn rect(self: &Arc<Self>, rect: Rect) -> Result<View> {
-        require(self.image.is_none(), CL_INVALID_MEM_OBJECT)?;
+        require(self.is_buffer(), CL_INVALID_MEM_OBJECT)?;
         View::of(self, rect)
     }
 

@@ -28,7 +28,7 @@ pub use self::event::{Event, StatusCallback};
 use crate::{
     Result,
     context::Context,
-    lock,
+    device, lock,
     object::{Header, Object, object},
     require,
 };
@@ -82,6 +82,8 @@ pub struct Queue {
     flags: AtomicU64,
     /// As they were given, with the closing zero.
     pub properties: Vec<cl_queue_properties>,
+    /// The `CL_QUEUE_SIZE` of a device queue, which takes no commands from the host.
+    pub device_bytes: Option<u32>,
     state: Mutex<State>,
     /// A command has become ready, or has ended.
     changed: Condvar,
@@ -117,9 +119,46 @@ impl Queue {
         properties: Vec<cl_queue_properties>,
     ) -> Result<Arc<Self>> {
         require(flags & !Self::FLAGS == 0, CL_INVALID_VALUE)?;
-        let (state, changed) = Default::default();
-        Ok(Self { header: Header::new(Self::INVALID), context, flags: flags.into(), properties, state, changed }
-            .share())
+        Ok(Self::shared(context, flags, properties, None))
+    }
+
+    /// To ask for the default one again gives the one that there is.
+    pub fn on_device(
+        context: &Arc<Context>,
+        flags: cl_command_queue_properties,
+        properties: Vec<cl_queue_properties>,
+        bytes: u64,
+    ) -> Result<Arc<Self>> {
+        let needed = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        require(flags & !(CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_PROFILING_ENABLE) == needed, CL_INVALID_VALUE)?;
+        require(bytes <= device::MAX_DEVICE_QUEUE_BYTES.into(), CL_INVALID_VALUE)?;
+        let make = || Self::shared(context.clone(), flags, properties, Some(bytes as u32));
+        if flags & CL_QUEUE_ON_DEVICE_DEFAULT == 0 {
+            return Ok(make());
+        }
+        let mut default = lock(&context.default_queue);
+        let queue = default.upgrade().unwrap_or_else(make);
+        *default = Arc::downgrade(&queue);
+        Ok(queue)
+    }
+
+    fn shared(
+        context: Arc<Context>,
+        flags: u64,
+        properties: Vec<cl_queue_properties>,
+        device_bytes: Option<u32>,
+    ) -> Arc<Self> {
+        let (header, flags, (state, changed)) = (Header::new(Self::INVALID), flags.into(), Default::default());
+        Self { header, context, flags, properties, device_bytes, state, changed }.share()
+    }
+
+    /// The `queue_t` that stands for it. Kernels only compare these.
+    pub fn token(&self) -> u64 {
+        self.handle().raw().addr() as u64
+    }
+
+    pub fn require_host(&self) -> Result {
+        require(self.device_bytes.is_none(), CL_INVALID_COMMAND_QUEUE)
     }
 
     pub fn flags(&self) -> cl_command_queue_properties {
@@ -162,6 +201,7 @@ impl Queue {
 
     /// The events in `after` must be of the same context.
     pub fn submit(self: &Arc<Self>, command: Command, after: &[Arc<Event>]) -> Result<Arc<Event>> {
+        self.require_host()?;
         let is_blocking = command.is_blocking;
         let is_kernel = matches!(command.kind, CL_COMMAND_NDRANGE_KERNEL | CL_COMMAND_TASK | CL_COMMAND_NATIVE_KERNEL);
         let event = self.insert(command, after);

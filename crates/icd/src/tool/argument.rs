@@ -70,7 +70,7 @@ impl<'a> Parameter<'a> {
             ParamKind::Constant => ("constant ", false),
             ParamKind::Local => ("local ", false),
             ParamKind::Image(image) => ("", image.access != AccessMode::ReadOnly),
-            ParamKind::Value { .. } | ParamKind::Sampler => ("", false),
+            ParamKind::Value { .. } | ParamKind::Sampler | ParamKind::Pipe | ParamKind::Queue => ("", false),
         };
         let constness = if declared.is_const && !matches!(kind, ParamKind::Constant) { "const " } else { "" };
         Self {
@@ -118,6 +118,7 @@ impl<'a> Parameter<'a> {
                 let sampler = Sampler::new(self.kernel.program.context.clone(), sampling(&words)?, Vec::new());
                 sampler.and_then(|sampler| self.kernel.set_sampler(self.index, &sampler)).map_err(refusal)?;
             }
+            ParamKind::Pipe | ParamKind::Queue => return Err("only a host program can make one".to_owned()),
         }
         Ok(None)
     }

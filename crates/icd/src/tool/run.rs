@@ -172,6 +172,8 @@ fn range(global: &[usize], local: Option<Vec<usize>>, offset: Option<Vec<usize>>
 
 /// `None` if the kernel failed, which the context has then reported.
 fn launch(kernel: &Kernel, range: Range) -> Result<Option<Duration>> {
+    let default = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    let _for_children = Queue::on_device(&kernel.program.context, default, Vec::new(), 0);
     let command =
         kernel.launch(CL_COMMAND_NDRANGE_KERNEL, range).map_err(|code| error(refusal(kernel, range, code)))?;
     let start = Instant::now();

@@ -3,9 +3,11 @@
 
 #[path = "../client/mod.rs"]
 mod client;
+mod enqueue;
 mod image;
 mod kernel;
 mod memory;
+mod pipe;
 mod platform;
 mod program;
 mod queue;

@@ -39,7 +39,7 @@ fn each_listed_feature_is_a_macro_and_others_are_not() {
         features.chunks(68).map(|entry| std::ffi::CStr::from_bytes_until_nul(&entry[4..]).unwrap().to_str().unwrap());
     let mut source: String = names.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")).collect();
     source +=
-        "#if defined __opencl_c_pipes || defined cl_khr_mipmap_image || __OPENCL_VERSION__ != 310\n#error\n#endif\n";
+        "#if !defined __opencl_c_pipes || defined cl_khr_mipmap_image || __OPENCL_VERSION__ != 310\n#error\n#endif\n";
     Client::new().program(&source, "-cl-std=CL3.0");
 }
 

@@ -167,7 +167,7 @@ pub fn mapping(expression: &str, types: &[Scalar], result: Scalar, lanes: usize)
 #[allow(unsafe_code)]
 pub fn launch(program: &Program, items: usize, local: Option<u64>, args: &[Arg]) {
     let (global, local) = ([items as u64, 1, 1], local.map(|size| [size, 1, 1]));
-    let launch = Launch { dims: 1, offset: [0; 3], global, local, args, largest_buffer: u64::MAX };
+    let launch = Launch { dims: 1, offset: [0; 3], global, local, args, largest_buffer: u64::MAX, default_queue: 0 };
     let kernel = program.kernels().iter().find(|kernel| kernel.name() == "test").unwrap();
     // SAFETY: each test passes memory that is large enough for its kernel, and that outlives the launch.
     unsafe { kernel.run(&launch) }.unwrap();

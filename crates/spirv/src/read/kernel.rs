@@ -97,7 +97,7 @@ impl Reader {
         Ok(())
     }
 
-    fn kernel(&mut self, id: u32, mut function: FuncId, name: String, stands_alone: bool) -> Result<()> {
+    fn kernel(&mut self, id: u32, mut function: FuncId, mut name: String, stands_alone: bool) -> Result<()> {
         let (mut kernel, flags) = self.modes(id)?;
         let (source, types) = (&self.module.functions[function], &self.module.types);
         if source.body.is_none() || source.result != Type::VOID || source.params.len() > MAX_KERNEL_PARAMS {
@@ -105,6 +105,14 @@ impl Reader {
         }
         if let Some(index) = source.params.iter().position(|param| !suits_kernel(types, param)) {
             refuse!("the host cannot set parameter {index} of the kernel {name:?}");
+        }
+        if self.entry_points.modes.get(&id).into_iter().flatten().any(|mode| mode.0 == ExecutionMode::Initializer) {
+            if !source.params.is_empty() {
+                refuse!("the initialiser {name:?} cannot have parameters");
+            }
+            if !name.starts_with(Function::STARTUP_PREFIX) {
+                name.insert_str(0, Function::STARTUP_PREFIX);
+            }
         }
         kernel.args = self.arguments(function, &name);
         if !stands_alone || source.params.iter().any(|param| is_aggregate(types, param.ty)) {
@@ -134,6 +142,8 @@ impl Reader {
                 ExecutionMode::LocalSizeHint | ExecutionMode::LocalSizeHintId => kernel.work_group_size_hint = size()?,
                 ExecutionMode::SubgroupSize => kernel.required_sub_group_size = Some(operands.word()?),
                 ExecutionMode::ContractionOff => flags |= FunctionFlags::NO_CONTRACT,
+                // It shows in the kernel's name.
+                ExecutionMode::Initializer => {}
                 ExecutionMode::VecTypeHint => {
                     let word = operands.word()?;
                     kernel.vec_type_hint = HINT_SCALARS.get(word as usize & 0xffff).map(|&scalar| {

@@ -42,6 +42,11 @@ impl Writer<'_> {
             self.span = function.span;
             let entry = self.function_id(id);
             self.declare_modes(entry, kernel, self.traits[id].forbids_contraction);
+            // Version 1.0 cannot say so: there the host must launch it.
+            if function.is_startup() && self.options.target.spirv_minor != Some(0) {
+                self.needs.minor = self.needs.minor.max(1);
+                self.execution_modes.add(Op::ExecutionMode, &[entry, ExecutionMode::Initializer as u32]);
+            }
             if self.options.kernel_arg_info && !kernel.args.is_empty() {
                 self.describe_arguments(function, &kernel.args);
             }

@@ -1,0 +1,92 @@
+//! Prefetches what the next work-group will write.
+//!
+//! Each row of a two-dimensional group writes its own cache line or two, often far from the last group's. The processor
+//! cannot foresee those, and each miss holds up the stores behind it. But an address that comes from ids and arguments
+//! alone can be worked out for the next group along dimension 0, which the same thread is about to run.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{structure::Structure, widen::Widener};
+use crate::{
+    context::field,
+    flat::{BinaryOp, Builder, Function, Inst, Op, Reg, Regs, Space},
+};
+
+const CACHE_LINE: i64 = 64;
+
+/// An address that takes more instructions is not worth working out twice.
+const MAX_STEPS: u32 = 48;
+
+/// Puts a prefetch before the global stores that are outside loops. `row` is the local size along dimension 0.
+pub fn insert(function: Function, structure: &Structure, row: u64) -> Function {
+    let pure = function.insts().filter(|inst| inst.op.is_pure());
+    let makers = pure.map(|inst| (inst.results[0], inst.clone())).collect();
+    let mut next = NextGroup { b: Builder::new(function), makers, row, values: FxHashMap::default(), steps: 0 };
+    for &block in structure.order.iter().filter(|&&block| structure.places[block].depth == 0) {
+        next.b.block = block;
+        let mut seen = FxHashSet::default();
+        for inst in std::mem::take(&mut next.b.f.blocks[block].insts) {
+            if matches!(inst.op, Op::Store(access) if access.space == Space::Global) && seen.insert(inst.args[0]) {
+                next.prefetch(inst.args[0]);
+            }
+            next.b.f.blocks[block].insts.push(inst);
+        }
+    }
+    next.b.f
+}
+
+struct NextGroup {
+    b: Builder,
+    makers: FxHashMap<Reg, Inst>,
+    row: u64,
+    values: FxHashMap<Reg, Reg>,
+    steps: u32,
+}
+
+impl NextGroup {
+    fn prefetch(&mut self, address: Reg) {
+        self.values.clear();
+        self.steps = 0;
+        if let Some(next) = self.value(address).filter(|&next| next != address) {
+            self.b.push(Op::Prefetch, &[next], Regs::new());
+        }
+    }
+
+    /// What `reg` will hold for the same work-item of the next group, if that can be told.
+    fn value(&mut self, reg: Reg) -> Option<Reg> {
+        use BinaryOp::{Add, SDiv, SRem, UDiv, URem};
+        if self.b.f.regs[reg].constant.is_some() || self.b.f.params.contains(&reg) {
+            return Some(reg);
+        }
+        if let Some(&known) = self.values.get(&reg) {
+            return Some(known);
+        }
+        self.steps += 1;
+        let inst = self.makers.get(&reg).filter(|_| self.steps <= MAX_STEPS)?.clone();
+        let reads = |field| matches!(inst.op, Op::Load(it) if it.offset == field && inst.args[0] == Reg::CONTEXT);
+        let next = match inst.op {
+            _ if reads(field!(group_id[0])) => self.b.binary_with(Add, reg, 1),
+            _ if reads(field!(first_id[0])) => self.b.binary_with(Add, reg, self.row),
+            // The next group may not exist, and these are only known to be safe in those that do.
+            Op::Load(_) if self.value(inst.args[0])? != inst.args[0] => return None,
+            Op::Binary(SDiv | SRem | UDiv | URem) if self.b.f.known(inst.args[1]).is_none() => return None,
+            _ => match inst.args.iter().map(|&arg| self.value(arg)).collect::<Option<Regs>>()? {
+                args if args == inst.args => reg,
+                args => self.b.op(inst.op, &args, self.b.f.ty(reg)),
+            },
+        };
+        self.values.insert(reg, next);
+        Some(next)
+    }
+}
+
+impl Widener<'_> {
+    /// Only where the lanes write side by side, so that a few lines cover them.
+    pub(super) fn prefetch(&mut self, address: Reg) {
+        let Some(stride @ 1..=16) = self.shape(address).exact_stride() else { return };
+        for offset in (0..stride * i64::from(self.lanes.width)).step_by(CACHE_LINE as usize) {
+            let line = self.b.offset_by(self.first(address), offset as u64);
+            self.b.push(Op::Prefetch, &[line], Regs::new());
+        }
+    }
+}
