@@ -68,7 +68,9 @@ impl Sema<'_, '_> {
         if unused == Level::Ignored && !self.is_on(Warning::Shadow) {
             return;
         }
-        for id in self.unit[self.unit[function].params].to_vec() {
+        let params = self.unit[function].params;
+        for index in 0..params.len() {
+            let id = self.unit[params][index];
             let variable = Variable { id, unused, only_set: Level::Ignored, uninitialized: Level::Ignored };
             if let Some(body) = self.watch.bodies.last_mut().filter(|_| !self.unit[id].name.is_empty()) {
                 body.variables.push(variable);
@@ -210,11 +212,15 @@ impl Sema<'_, '_> {
                     self.watch.static_functions.push((id, self.level(Warning::UnusedFunction)));
                 }
             }
-            Linkage::External if is_new && self.is_on(Warning::MissingPrototypes) => {
-                if self.at(oxcl_preprocess::TokenKind::LBrace) && !is_inline && !function.is_kernel() {
-                    warning!(self, MissingPrototypes, declarator.span, "{} has no earlier prototype", declarator.name)
-                        .help("make it 'static' if no other file calls it");
-                }
+            Linkage::External
+                if is_new
+                    && self.is_on(Warning::MissingPrototypes)
+                    && self.at(oxcl_preprocess::TokenKind::LBrace)
+                    && !is_inline
+                    && !function.is_kernel() =>
+            {
+                warning!(self, MissingPrototypes, declarator.span, "{} has no earlier prototype", declarator.name)
+                    .help("make it 'static' if no other file calls it");
             }
             _ => {}
         }
