@@ -162,13 +162,14 @@ impl<'a> Model<'a> {
         let shape = |reg: Reg| self.divergence.shape_at(reg, block);
         let operands = || inst.args.iter().chain(&inst.results).map(|&reg| self.function.scalar(reg));
         let widest = operands().filter(|&ty| ty != Scalar::Ptr).map(Scalar::bytes).max().unwrap_or(8);
-        let plain = VECTOR * self.registers(widest);
+        let plain = VECTOR * self.registers(widest, self.width);
         match inst.op {
             Op::Load(_) | Op::Store(_) => {
                 let each_lane = width * if inst.results.is_empty() { SCATTER } else { GATHER };
                 let used = self.fields[&(block, inst.args[0], inst.results.is_empty())];
-                // A record's vectors are moved once and shuffled about once, for all the fields that are used.
-                let of_record = |count: u32| plain * f64::from(2 * count - 1) / used.min(count as usize) as f64;
+                // A record's vectors are moved once, and shuffled once for each halving, for all the fields that are used.
+                let of_record =
+                    |count: u32| plain * f64::from(count * (1 + count.ilog2())) / used.min(count as usize) as f64;
                 match shape(inst.args[0]) {
                     Shape::Linear(it) if it.stride == 0 => 1.0,
                     Shape::Linear(it) => record_fields(it.stride.abs(), widest, used).map_or(each_lane, of_record),
@@ -185,13 +186,13 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn registers(&self, bytes: u32) -> f64 {
-        f64::from((bytes * self.width).div_ceil(self.isa.vector_bytes()))
+    fn registers(&self, bytes: u32, width: u32) -> f64 {
+        f64::from((bytes * width).div_ceil(self.isa.vector_bytes()))
     }
 
-    /// By how much to multiply the width. Each further register is an independent chain of instructions, which hides
-    /// the latency of the others, so long as all fit in the register file.
-    pub fn widening(&self) -> u32 {
+    /// Each further register for a value is an independent chain of instructions, which hides the latency of the
+    /// others, so long as all fit in the register file. Where they do not, 64-bit values are better off in one.
+    pub fn best_width(&self) -> u32 {
         let (structure, counts) = (self.divergence.structure, self.frequencies());
         // Each loop without those inside it, and what is in none.
         let mut parts: Arena<Block, (f64, Vec<Block>)> = vec![Default::default(); counts.len()].into();
@@ -205,11 +206,15 @@ impl<'a> Model<'a> {
         let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
         let most = if hottest[0] == Block::ENTRY || diverges { 2 } else { 4 };
         let file = if self.isa == Isa::Avx512 { 30.0 } else { 15.0 };
-        1 << ((file / self.pressure(hottest).max(1.0)) as u32).clamp(1, most).ilog2()
+        let pressure = self.pressure(hottest, self.width);
+        if pressure > file && self.pressure(hottest, self.width / 2) < 0.6 * pressure {
+            return self.width / 2;
+        }
+        self.width << ((file / pressure.max(1.0)) as u32).clamp(1, most).ilog2()
     }
 
     /// The most vector registers that are alive at once in a loop, or in a function without one.
-    fn pressure(&self, blocks: &[Block]) -> f64 {
+    fn pressure(&self, blocks: &[Block], width: u32) -> f64 {
         // What comes from before the loop can be an operand in memory at no cost. What goes round it is alive to the end.
         let mut ranges: FxHashMap<Reg, (usize, usize)> = FxHashMap::default();
         let mut now = 0;
@@ -228,8 +233,8 @@ impl<'a> Model<'a> {
         for (reg, (start, end)) in ranges {
             let ty = self.function.scalar(reg);
             if self.divergence.shapes[reg].is_varying() && (ty != Scalar::Bool || self.isa != Isa::Avx512) {
-                changes[start] += self.registers(ty.bytes());
-                changes[end.min(now)] -= self.registers(ty.bytes());
+                changes[start] += self.registers(ty.bytes(), width);
+                changes[end.min(now)] -= self.registers(ty.bytes(), width);
             }
         }
         changes.iter().scan(0.0, |alive, change| Some(*alive + change).inspect(|it| *alive = *it)).fold(0.0, f64::max)

@@ -189,7 +189,7 @@ impl Job<'_> {
         if model.of_one_vector() > self.scalar_cost * f64::from(width) && !self.config.always_vectorise {
             return Err("gathers, scatters and idle lanes would cost more than vectors save");
         }
-        Ok(if has_sub_groups { width } else { (width * model.widening()).min(whole).max(width) })
+        Ok(if has_sub_groups { width } else { model.best_width().min(whole.max(width)) })
     }
 }
 
