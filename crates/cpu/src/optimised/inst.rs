@@ -221,8 +221,21 @@ impl Writer<'_> {
         }
         let mask = args.get(2).cloned().unwrap_or_else(|| filled("i1", ty.lanes, true));
         let intrinsic = masked_name(if is_scatter { "scatter" } else { "store" }, ty, is_scatter);
-        let call = self.intrinsic("void", &intrinsic, &[args[1].clone(), address, value("i32", 1), mask]);
+        let data = if is_scatter { args[1].clone() } else { self.hide_truncation(&args[1], ty) };
+        let call = self.intrinsic("void", &intrinsic, &[data, address, value("i32", 1), mask]);
         self.line(format_args!("{call}, {tag}"));
+    }
+
+    /// LLVM 22 merges a truncation into a masked store and then, if the mask proves to have one lane, stores that lane
+    /// at its full width. An `xor` with a zero that it cannot see keeps the two apart.
+    fn hide_truncation(&mut self, data: &Value, ty: Ty) -> Value {
+        if !matches!(ty.scalar, Scalar::I8 | Scalar::I16 | Scalar::I32) {
+            return data.clone();
+        }
+        let scalar = &type_name(ty.scalar.into());
+        let zero = self.emit(scalar, format_args!(r#"call {scalar} asm "", "=r,0"({scalar} 0) nounwind readnone"#));
+        let zeros = self.splat(&zero, ty.scalar, ty.lanes);
+        self.emit(&data.ty, format_args!("xor {data}, {}", zeros.name))
     }
 
     fn atomic(&mut self, atomic: Atomic, args: &[Value], ty: Ty) -> Value {

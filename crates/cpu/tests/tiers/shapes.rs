@@ -174,3 +174,18 @@ fn prefetching_for_a_group_that_does_not_exist_is_harmless() {
          out[3072 + (group > 2) * 500000000L + y * 48 + i] = x;";
     agree_on(statements, NdRange::new(&[48, 4], &[16, 2]), 0, &CONFIGS);
 }
+
+#[test]
+fn a_truncated_value_stored_under_a_mask_of_one_lane_keeps_its_width() {
+    for (narrow, wide) in [("uchar", "uint"), ("ushort", "uint"), ("uint", "ulong")] {
+        let statements = format!(
+            "global {narrow} *parts = (global {narrow} *)out;
+             {wide} value = ({wide})in[i] * in[i + 1] / (n | 1);
+             barrier(CLK_GLOBAL_MEM_FENCE);
+             parts[8 * i + 1] = value;
+             if (get_local_id(0) == 0) parts[512 + i] = value + 1;"
+        );
+        agree_on(&statements, NdRange::new(&[16], &[8]), 0, &CONFIGS);
+    }
+    case_agrees(&Case::groups(318), 0, &CONFIGS);
+}
