@@ -46,6 +46,12 @@ impl Module {
         let ty = self.types.pointer(Type::I8, AddressSpace::Generic);
         self.constants.intern(ty, ConstKind::Function(function))
     }
+
+    /// The functions that have a [reference](Self::function_reference): the kernels of blocks.
+    pub fn enqueued_functions(&self) -> impl Iterator<Item = FuncId> {
+        let named = |id| if let ConstKind::Function(function) = self.constants[id] { Some(function) } else { None };
+        self.constants.ids().filter_map(named)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

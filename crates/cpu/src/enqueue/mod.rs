@@ -15,7 +15,7 @@ use std::{
 
 use graph::{Graph, Id, Profile, ROOT};
 use oxcl_base::AddressSpace;
-use oxcl_ir::{ConstKind, FuncId, Function, Intrinsic, Module, ParamFlags, Type};
+use oxcl_ir::{FuncId, Function, Intrinsic, Module, ParamFlags, Type};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -43,8 +43,7 @@ pub fn block_functions(module: &Module) -> FxHashMap<FuncId, bool> {
         let mut params = function.params.iter().map(is_local);
         function.result == Type::VOID && params.next() == Some(Some(false)) && params.all(|it| it == Some(true))
     };
-    let named = |id| if let ConstKind::Function(function) = module.constants[id] { Some(function) } else { None };
-    module.constants.ids().filter_map(named).map(|id| (id, fits(&module.functions[id]))).collect()
+    module.enqueued_functions().map(|id| (id, fits(&module.functions[id]))).collect()
 }
 
 /// `ndrange_t`.

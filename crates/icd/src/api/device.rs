@@ -224,7 +224,7 @@ fn support(name: cl_device_info) -> Option<Answer> {
 
         CL_DEVICE_EXTENSIONS => platform::extension_names(),
         CL_DEVICE_EXTENSIONS_WITH_VERSION => Answer::list(platform::extensions()),
-        // The newest version that has no optional features.
+        // The newest version before 3.0 whose every feature the device has.
         CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 2.0 oxcl".into(),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(2, 0, 0).into(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => {

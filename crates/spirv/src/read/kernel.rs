@@ -1,8 +1,8 @@
 //! Makes a kernel of each entry point, with its execution modes and argument information.
 
 use oxcl_ir::{
-    AddressSpace, ArgInfo, Builder, ConstKind, FuncId, Function, FunctionFlags, ImageDim, Kernel, Linkage, Module,
-    Op as IrOp, Param, ParamFlags, Type, TypeKind, Types, Value, VecTypeHint,
+    AddressSpace, ArgInfo, Builder, FuncId, Function, FunctionFlags, ImageDim, Kernel, Linkage, Module, Op as IrOp,
+    Param, ParamFlags, Type, TypeKind, Types, Value, VecTypeHint,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{ExecutionMode, ExecutionModel, Op};
@@ -73,9 +73,7 @@ impl Reader {
         let insts = self.module.functions.iter().flat_map(|function| &function.body).flat_map(|body| &body.insts);
         let callee = |op| if let IrOp::Call { callee, .. } = op { Some(callee) } else { None };
         let called: FxHashSet<FuncId> = insts.filter_map(|inst| callee(inst.op)).collect();
-        let constants = &self.module.constants;
-        let enqueued = |constant| if let ConstKind::Function(id) = constants[constant] { Some(id) } else { None };
-        let blocks: FxHashSet<FuncId> = constants.ids().filter_map(enqueued).collect();
+        let blocks: FxHashSet<FuncId> = self.module.enqueued_functions().collect();
 
         // A kernel's name may also be that of an exported function with its code, which then steps aside.
         let names: FxHashSet<&str> = entries.iter().map(|(_, name)| &**name).collect();
