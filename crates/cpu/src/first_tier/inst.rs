@@ -51,7 +51,7 @@ impl Translator<'_> {
                 self.b.ins().store(MEMORY, args[1], args[0], access.offset);
                 return;
             }
-            Op::Prefetch => return,
+            Op::Prefetch { .. } => return,
             Op::Fence => {
                 self.b.ins().fence();
                 return;

@@ -224,8 +224,10 @@ pub enum Op {
     Store(Access),
     Atomic(Atomic),
     Fence,
-    /// `(address)`: a hint that it will be written. It need not be valid.
-    Prefetch,
+    /// `(address)`: a hint that it will be read, or written. It need not be valid.
+    Prefetch {
+        writes: bool,
+    },
     Call(FunctionId),
     /// `(function, context, a, b)`: calls a function of the driver, which gives an `i64`.
     Host,
@@ -244,7 +246,9 @@ impl Op {
     pub fn is_pure(&self) -> bool {
         match self {
             Self::Load(access) => access.space == Space::Context,
-            Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Prefetch | Self::Call(_) | Self::Host => false,
+            Self::Store(_) | Self::Atomic(_) | Self::Fence | Self::Prefetch { .. } | Self::Call(_) | Self::Host => {
+                false
+            }
             _ => true,
         }
     }

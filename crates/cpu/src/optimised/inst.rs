@@ -43,9 +43,11 @@ impl Writer<'_> {
             Op::Load(access) => self.load(access, args, ty),
             Op::Store(access) => return self.store(access, args, function.ty(inst.args[1])),
             Op::Fence => return self.line(format_args!("fence seq_cst")),
-            Op::Prefetch => {
-                let [write, keep_near, data] = [1, 3, 1].map(|flag| value("i32", flag));
-                let call = self.intrinsic("void", "prefetch.p0", &[args[0].clone(), write, keep_near, data]);
+            Op::Prefetch { writes } => {
+                // What a whole group reads would not fit in the first-level cache.
+                let nearness = if writes { 3 } else { 2 };
+                let [writes, nearness, data] = [writes.into(), nearness, 1].map(|flag| value("i32", flag));
+                let call = self.intrinsic("void", "prefetch.p0", &[args[0].clone(), writes, nearness, data]);
                 return self.line(format_args!("{call}"));
             }
             Op::Atomic(atomic) => self.atomic(atomic, &args, ty),

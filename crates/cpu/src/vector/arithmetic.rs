@@ -23,7 +23,7 @@ impl Widener<'_> {
                 Op::Load(_) => self.load(&insts[index..], &mut done[index..]),
                 Op::Store(access) => self.store(inst, access),
                 Op::Fence => self.b.push(Op::Fence, &[], Regs::new()),
-                Op::Prefetch => self.prefetch(inst.args[0]),
+                Op::Prefetch { writes } => self.prefetch(inst.args[0], writes),
                 _ => self.serial(inst),
             }
         }

@@ -114,10 +114,8 @@ impl Job<'_> {
         let structure = Structure::normalise(self.kernel()).ok_or(TANGLED)?;
         self.tiling.in_step = mark_shared(self.kernel(), &structure);
         let width = self.choose_width(&structure)?;
-        if let Piece::Group([row, rows, _]) = self.key.piece
-            && row.min(rows) > 1
-        {
-            *self.kernel() = prefetch::insert(std::mem::take(self.kernel()), &structure, row);
+        if let Piece::Group(size) = self.key.piece {
+            *self.kernel() = prefetch::insert(std::mem::take(self.kernel()), &structure, size);
         }
 
         let (mut function, across) = self.spread(&structure, width);

@@ -1,8 +1,9 @@
-//! Prefetches what the next work-group will write.
+//! Prefetches for the next work-group, where the processor cannot foresee what it needs.
 //!
-//! Each row of a two-dimensional group writes its own cache line or two, often far from the last group's. The processor
-//! cannot foresee those, and each miss holds up the stores behind it. But an address that comes from ids and arguments
-//! alone can be worked out for the next group along dimension 0, which the same thread is about to run.
+//! Each row of a two-dimensional group writes its own cache line or two, often far from the last group's, and each miss
+//! holds up the stores behind it. A group that reads from many places by turns leaves each before the processor has seen
+//! a stream there. But an address that comes from ids and arguments alone can be worked out for the next group along
+//! dimension 0, which the same thread is about to run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,17 +18,28 @@ const CACHE_LINE: i64 = 64;
 /// An address that takes more instructions is not worth working out twice.
 const MAX_STEPS: u32 = 48;
 
-/// Puts a prefetch before the global stores that are outside loops. `row` is the local size along dimension 0.
-pub fn insert(function: Function, structure: &Structure, row: u64) -> Function {
+/// The processor follows fewer streams of loads than this by itself.
+const MANY_STREAMS: usize = 8;
+
+/// Puts prefetches before the global accesses that are outside loops, in work-groups of this `size`.
+pub fn insert(function: Function, structure: &Structure, [row, rows, _]: [u64; 3]) -> Function {
+    let blocks = || structure.order.iter().copied().filter(|&block| structure.places[block].depth == 0);
+    let insts = blocks().flat_map(|block| &function.blocks[block].insts);
+    let mut wanted: FxHashSet<_> = insts.filter_map(global_access).collect();
+    let streams = wanted.iter().filter(|(_, writes)| !writes).count();
+    wanted.retain(|&(_, writes)| if writes { row.min(rows) > 1 } else { row > 1 && streams >= MANY_STREAMS });
+    if wanted.is_empty() {
+        return function;
+    }
     let pure = function.insts().filter(|inst| inst.op.is_pure());
     let makers = pure.map(|inst| (inst.results[0], inst.clone())).collect();
     let mut next = NextGroup { b: Builder::new(function), makers, row, values: FxHashMap::default(), steps: 0 };
-    for &block in structure.order.iter().filter(|&&block| structure.places[block].depth == 0) {
+    for block in blocks() {
         next.b.block = block;
-        let mut seen = FxHashSet::default();
+        next.values.clear();
         for inst in std::mem::take(&mut next.b.f.blocks[block].insts) {
-            if matches!(inst.op, Op::Store(access) if access.space == Space::Global) && seen.insert(inst.args[0]) {
-                next.prefetch(inst.args[0]);
+            if let Some((address, writes)) = global_access(&inst).filter(|access| wanted.remove(access)) {
+                next.prefetch(address, writes);
             }
             next.b.f.blocks[block].insts.push(inst);
         }
@@ -35,20 +47,26 @@ pub fn insert(function: Function, structure: &Structure, row: u64) -> Function {
     next.b.f
 }
 
+/// The address, and whether it is written.
+fn global_access(inst: &Inst) -> Option<(Reg, bool)> {
+    let is_global = matches!(inst.op, Op::Load(access) | Op::Store(access) if access.space == Space::Global);
+    is_global.then(|| (inst.args[0], inst.results.is_empty()))
+}
+
 struct NextGroup {
     b: Builder,
     makers: FxHashMap<Reg, Inst>,
     row: u64,
+    /// Those worked out in this block.
     values: FxHashMap<Reg, Reg>,
     steps: u32,
 }
 
 impl NextGroup {
-    fn prefetch(&mut self, address: Reg) {
-        self.values.clear();
+    fn prefetch(&mut self, address: Reg, writes: bool) {
         self.steps = 0;
         if let Some(next) = self.value(address).filter(|&next| next != address) {
-            self.b.push(Op::Prefetch, &[next], Regs::new());
+            self.b.push(Op::Prefetch { writes }, &[next], Regs::new());
         }
     }
 
@@ -81,12 +99,12 @@ impl NextGroup {
 }
 
 impl Widener<'_> {
-    /// Only where the lanes write side by side, so that a few lines cover them.
-    pub(super) fn prefetch(&mut self, address: Reg) {
-        let Some(stride @ 1..=16) = self.shape(address).exact_stride() else { return };
+    /// Only where the lanes are side by side, so that no line is fetched in vain.
+    pub(super) fn prefetch(&mut self, address: Reg, writes: bool) {
+        let Some(stride @ 1..=CACHE_LINE) = self.shape(address).exact_stride() else { return };
         for offset in (0..stride * i64::from(self.lanes.width)).step_by(CACHE_LINE as usize) {
             let line = self.b.offset_by(self.first(address), offset as u64);
-            self.b.push(Op::Prefetch, &[line], Regs::new());
+            self.b.push(Op::Prefetch { writes }, &[line], Regs::new());
         }
     }
 }

@@ -173,6 +173,10 @@ fn prefetching_for_a_group_that_does_not_exist_is_harmless() {
          out[1024 + 1536 / (3 - group) + y * 16 + x] = i;
          out[3072 + (group > 2) * 500000000L + y * 48 + i] = x;";
     agree_on(statements, NdRange::new(&[48, 4], &[16, 2]), 0, &CONFIGS);
+    let reads = "int group = get_group_id(0), x = get_local_id(0); uint4 sum = in[1536 / (3 - group) + x];
+         for (int j = 0; j < 8; j++) sum += vload4((group > 2) * 500000000L + (group * 8 + j) * 16 + x, in);
+         vstore4(sum, i, out);";
+    agree_on(reads, NdRange::new(&[48], &[16]), 0, &CONFIGS);
 }
 
 #[test]
