@@ -37,6 +37,10 @@ impl Isa {
         16 << self as u32
     }
 
+    pub fn vector_registers(self) -> u32 {
+        if self == Self::Avx512 { 32 } else { 16 }
+    }
+
     pub fn name(self) -> &'static str {
         ["baseline", "AVX2", "AVX-512"][self as usize]
     }

@@ -32,6 +32,10 @@ const SOME_LANE: f64 = 0.75;
 /// A work-item's own vectors form fewer independent chains than those across work-items, so they wait more.
 const OWN_VECTOR: f64 = 1.25 * VECTOR;
 
+/// In instructions: more than a processor looks ahead over, and about what it keeps decoded.
+const LONG_BLOCK: usize = 256;
+const LONGEST_CODE: usize = 8000;
+
 /// How often each block runs. An arm of a branch has an even chance, unless the branch `diverges`.
 fn frequencies(function: &Function, structure: &Structure, diverges: impl Fn(Block) -> bool) -> Arena<Block, f64> {
     let mut counts: Arena<Block, f64> = vec![0.0; function.blocks.len()].into();
@@ -204,13 +208,26 @@ impl<'a> Model<'a> {
         let (_, hottest) =
             parts.iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.0).unwrap_or(&parts[Block::ENTRY]);
         let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
-        let most = if hottest[0] == Block::ENTRY || diverges { 2 } else { 4 };
-        let file = if self.isa == Isa::Avx512 { 30.0 } else { 15.0 };
-        let pressure = self.pressure(hottest, self.width);
+        let (file, most) = match self.long_arithmetic(hottest) {
+            Some(length) => (2 * self.isa.vector_registers(), (LONGEST_CODE / length).clamp(1, 4) as u32),
+            // LLVM needs a few for temporaries.
+            None => (self.isa.vector_registers() * 15 / 16, if hottest[0] == Block::ENTRY || diverges { 2 } else { 4 }),
+        };
+        let (file, pressure) = (f64::from(file), self.pressure(hottest, self.width));
         if pressure > file && self.pressure(hottest, self.width / 2) < 0.6 * pressure {
             return self.width / 2;
         }
         self.width << ((file / pressure.max(1.0)) as u32).clamp(1, most).ilog2()
+    }
+
+    /// The length of a loop that is mostly one long block with few loads and stores. The processor cannot overlap its
+    /// trips, so it waits on latency, and has time to spare for spills.
+    fn long_arithmetic(&self, blocks: &[Block]) -> Option<usize> {
+        let code = || blocks.iter().map(|&block| &self.function.blocks[block].insts);
+        let (length, longest) = (code().map(Vec::len).sum(), code().map(Vec::len).max()?);
+        let accesses = code().flatten().filter(|inst| !inst.op.is_pure()).count();
+        let is_long = longest >= LONG_BLOCK && 2 * longest >= length;
+        (is_long && 16 * accesses <= length && !self.divergence.flow[blocks[0]].loop_diverges).then_some(length)
     }
 
     /// The most vector registers that are alive at once in a loop, or in a function without one.
