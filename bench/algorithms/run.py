@@ -58,6 +58,14 @@ def measure(vendors: str, name: str, problem: Problem) -> float:
     return 1000 * best
 
 
+def measure_or_fail(vendors: str, name: str, problem: Problem) -> float:
+    """pyopencl's own errors cannot be sent between processes."""
+    try:
+        return measure(vendors, name, problem)
+    except Exception as error:
+        raise RuntimeError(str(error)) from error
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("drivers", nargs="+", metavar="NAME=FOLDER", help="a label, and a folder with one .icd file")
@@ -72,7 +80,7 @@ def main() -> None:
         problem, times = PROBLEMS[name](np.random.default_rng(0)), dict.fromkeys(drivers, math.inf)
         for label in [*drivers] * options.rounds:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                run = process.submit(measure, drivers[label], name, problem)
+                run = process.submit(measure_or_fail, drivers[label], name, problem)
                 if error := run.exception():
                     print(f"{name} on {label}: {error}", file=sys.stderr)
                     has_failed = True

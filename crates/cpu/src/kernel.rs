@@ -1,6 +1,6 @@
 //! A kernel: what the API may ask about it, and the way in for a launch.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use oxcl_base::{AddressSpace, Span};
 use oxcl_ir::{self as ir, FuncId, ParamFlags, TypeKind};
@@ -138,14 +138,35 @@ impl Kernel {
         if launch.global.contains(&0) {
             return Ok(output);
         }
-        let grid = Grid::new(launch, self.source.traits, || self.local_size(launch.dims, launch.global));
-        let variant = self.variant(Key::new(&self.source, launch, &grid));
+        let (grid, variant) = self.plan(launch);
         // SAFETY: the caller vouches for the launch.
         unsafe { launch::run(&variant, &grid, launch, family, output) }
     }
 
+    /// Compiles now, so that the time of a launch says what the next ones will take: once the kernel is hot, this waits
+    /// for the optimising tier. Any error is left for [`Kernel::run`]. The range is not empty.
+    pub fn prepare_for_timing(&self, launch: &Launch<'_>) {
+        let (_, variant) = self.plan(launch);
+        if variant.optimised().is_none() {
+            if self.variants().values().any(|it| it.is_hot()) {
+                variant.optimise();
+            }
+            _ = variant.make_ready(grid::volume(launch.global));
+        }
+    }
+
+    fn plan(&self, launch: &Launch<'_>) -> (Grid, Arc<Variant>) {
+        let grid = Grid::new(launch, self.source.traits, || self.local_size(launch.dims, launch.global));
+        let variant = self.variant(Key::new(&self.source, launch, &grid));
+        (grid, variant)
+    }
+
+    fn variants(&self) -> MutexGuard<'_, FxHashMap<Key, Arc<Variant>>> {
+        self.variants.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn variant(&self, key: Key) -> Arc<Variant> {
-        let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut variants = self.variants();
         if let Some(variant) = variants.get(&key) {
             return variant.clone();
         }
@@ -159,8 +180,7 @@ impl Kernel {
 
     /// Tells, for people to read, how the launches so far ran. `place` names a line of the source.
     pub fn explain(&self, place: &dyn Fn(Span) -> Option<String>) -> String {
-        let mut variants: Vec<_> =
-            self.variants.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect();
+        let mut variants: Vec<_> = self.variants().values().cloned().collect();
         variants.sort_by_key(|variant| variant.number);
         variants.iter().map(|variant| variant.explain(place)).collect()
     }

@@ -1,11 +1,12 @@
-//! One launch: threads take runs of work-groups from a shared counter until none is left.
+//! One launch: threads take runs of work-groups until none is left.
 //!
-//! A thread's first run is one group. Runs then grow until they last about [`RUN_TIME`], and shrink again toward the
-//! end of the range, so that cheap groups cost no traffic on the counter and uneven ones still finish together.
+//! A thread's first run is one group. Runs then grow until they last about [`RUN_TIME`], so that cheap groups cost no
+//! traffic on the counters.
 
 #![allow(unsafe_code)]
 
 use std::{
+    ops::Range,
     sync::{
         Arc, Mutex, OnceLock, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -20,14 +21,12 @@ use crate::{
     host::{FloatMode, compute_units},
     pool,
     scratch::Scratch,
+    shares::Shares,
     traits::Traits,
     variant::Variant,
 };
 
 const RUN_TIME: Duration = Duration::from_micros(100);
-
-/// A launch that takes less is over before another thread could help.
-const WORTH_SHARING: Duration = Duration::from_micros(20);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Arg<'a> {
@@ -72,8 +71,7 @@ struct Progress<'a, 'f> {
     family: &'a Family<'f>,
     output: Mutex<Vec<u8>>,
     failure: OnceLock<Error>,
-    total: u64,
-    next: AtomicU64,
+    shares: Shares,
     nanos: AtomicU64,
 }
 
@@ -90,18 +88,17 @@ pub unsafe fn run(
 ) -> Result<Vec<u8>, Error> {
     let (total, items) = (volume(grid.counts), volume(grid.global));
     variant.make_ready(items)?;
-    let (failure, next, nanos) = Default::default();
-    let progress = Progress { variant, grid, launch, family, output: Mutex::new(output), failure, total, next, nanos };
-
     // One thread keeps what is printed in the order of the work-items.
-    let is_alone = variant.source.traits.contains(Traits::PRINTS) || variant.is_over_within(items, WORTH_SHARING);
-    let threads = if is_alone { 1 } else { total.min(compute_units() as u64) };
+    let is_alone = variant.source.traits.contains(Traits::PRINTS) || !pool::pays_for(variant.expected_time(items));
+    let threads = if is_alone { 1 } else { total.min(compute_units() as u64) as usize };
+    let (shares, (failure, nanos)) = (Shares::new(total, threads), Default::default());
+    let progress = Progress { variant, grid, launch, family, output: Mutex::new(output), failure, shares, nanos };
     // SAFETY: the caller vouches for the launch.
-    let work = || unsafe { progress.work(threads) }.unwrap_or_else(|error| _ = progress.failure.set(error));
+    let work = |thread| unsafe { progress.work(thread) }.unwrap_or_else(|error| _ = progress.failure.set(error));
     if threads == 1 {
-        work();
+        work(0);
     } else {
-        pool::share(threads as usize - 1, &work);
+        pool::share(threads - 1, &work);
     }
     variant.record_launch(items, progress.nanos.into_inner());
     let output = progress.output.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -111,19 +108,16 @@ pub unsafe fn run(
 impl Progress<'_, '_> {
     /// # Safety
     /// As for [`Kernel::run`](crate::Kernel::run).
-    unsafe fn work(&self, threads: u64) -> Result<(), Error> {
-        let Self { variant, grid, total, .. } = *self;
+    unsafe fn work(&self, thread: usize) -> Result<(), Error> {
+        let Self { variant, grid, .. } = *self;
         // Only where it is asked for by name, since code that is folded while compiling does not flush.
         let math = variant.source.executable.module.math;
         let _mode = FloatMode::new(math.denorms_are_zero && !math.unsafe_math);
         let mut scratches: [Option<Scratch<'_>>; 2] = [None, None];
         let (mut length, mut clock) = (1, Instant::now());
-        loop {
-            let first = self.next.fetch_add(length, Relaxed);
-            if first >= total {
-                return Ok(());
-            }
-            let (last, [columns, rows, _]) = (total.min(first + length), grid.counts);
+        let mut taker = self.shares.taker(thread);
+        while let Some(Range { start: first, end: last }) = taker.take(length) {
+            let [columns, rows, _] = grid.counts;
             let mut id = [first % columns, first / columns % rows, first / columns / rows];
             let mut ran = [0; 2];
             for _ in first..last {
@@ -158,9 +152,9 @@ impl Progress<'_, '_> {
             let time = now - std::mem::replace(&mut clock, now);
             self.nanos.fetch_add(time.as_nanos() as u64, Relaxed);
             variant.record_run(ran, time);
-            let fitting = (u128::from(length) * RUN_TIME.as_nanos() / time.as_nanos().max(1)) as u64;
-            let fair = if threads == 1 { total } else { (total - last) / (2 * threads) };
-            length = fitting.min(8 * length).min(fair).max(1);
+            let fitting = (u128::from(last - first) * RUN_TIME.as_nanos() / time.as_nanos().max(1)) as u64;
+            length = fitting.min(8 * (last - first)).max(1);
         }
+        Ok(())
     }
 }

@@ -26,6 +26,7 @@ mod printf;
 mod program;
 mod request;
 mod scratch;
+mod shares;
 mod traits;
 mod variables;
 mod variant;

@@ -19,11 +19,15 @@ use crate::host::compute_units;
 /// How long a thread spins before it sleeps: a few times what waking it costs.
 const SPIN: Duration = Duration::from_micros(60);
 
+/// Shorter work is over before a thread could help: one that is spinning, and one that is asleep.
+const WORTH_SHARING: Duration = Duration::from_micros(5);
+const WORTH_WAKING: Duration = Duration::from_micros(20);
+
 const STACK_BYTES: usize = 16 << 20;
 
 struct Job {
     /// Borrowed from the owner, which outlives every helper's use of it.
-    work: &'static (dyn Fn() + Sync),
+    work: &'static (dyn Fn(usize) + Sync),
     /// How many are in `work`. It grows only while the job is on the board, under the lock.
     helpers: AtomicUsize,
     owner: Thread,
@@ -44,17 +48,31 @@ fn board() -> MutexGuard<'static, Board> {
     BOARD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Whether to share work that would take one thread this long.
+pub fn pays_for(time: Duration) -> bool {
+    /// When the last short job would have ended on one thread.
+    static LAST_END: Mutex<Option<Instant>> = Mutex::new(None);
+    if !(WORTH_SHARING..WORTH_WAKING).contains(&time) {
+        return time >= WORTH_WAKING;
+    }
+    let now = Instant::now();
+    let last_end = LAST_END.lock().unwrap_or_else(PoisonError::into_inner).replace(now + time);
+    // Jobs that follow each other closely keep the helpers awake.
+    last_end.is_some_and(|end| now < end + SPIN / 2)
+}
+
 /// Runs `work` on this thread and on up to `helpers` others. It must not panic, and should return once nothing is left.
-pub fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+/// It gets the number of its thread, which is 0 for this one.
+pub fn share(helpers: usize, work: &(dyn Fn(usize) + Sync)) {
     static START: Once = Once::new();
     START.call_once(|| {
-        for _ in 1..compute_units() {
+        for number in 1..compute_units() {
             // With fewer threads, launches are only slower.
-            _ = thread::Builder::new().name("oxcl".into()).stack_size(STACK_BYTES).spawn(help);
+            _ = thread::Builder::new().name("oxcl".into()).stack_size(STACK_BYTES).spawn(move || help(number));
         }
     });
     // SAFETY: dropping `Posted` waits until no helper has, or can get, the reference.
-    let borrowed = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+    let borrowed = unsafe { std::mem::transmute::<&(dyn Fn(usize) + Sync), &'static (dyn Fn(usize) + Sync)>(work) };
     let job = Posted(Arc::new(Job { work: borrowed, helpers: AtomicUsize::new(0), owner: thread::current() }));
     let mut board = board();
     board.jobs.push((job.0.clone(), helpers));
@@ -66,7 +84,7 @@ pub fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
     } else if sleepers > 0 {
         POSTED.notify_all();
     }
-    work();
+    work(0);
 }
 
 struct Posted(Arc<Job>);
@@ -89,7 +107,7 @@ fn spin_until(happened: impl Fn() -> bool) {
     }
 }
 
-fn help() {
+fn help(number: usize) {
     loop {
         let mut board = board();
         let job = loop {
@@ -105,7 +123,7 @@ fn help() {
         let posts = POSTS.load(Ordering::Relaxed);
         drop(board);
 
-        (job.work)();
+        (job.work)(number);
         self::board().jobs.retain(|(other, _)| !Arc::ptr_eq(other, &job));
         if job.helpers.fetch_sub(1, Ordering::Release) == 1 {
             job.owner.unpark();

@@ -125,6 +125,11 @@ impl Variant {
         }
     }
 
+    /// Whether it has run enough to be worth optimising.
+    pub fn is_hot(&self) -> bool {
+        self.is_requested.load(Relaxed)
+    }
+
     /// Sees to it that some code can run a launch of so many work-items.
     pub fn make_ready(self: &Arc<Self>, items: u64) -> Result<(), Error> {
         if self.source.executable.config.tier == Some(Tier::Optimised) {
@@ -136,14 +141,14 @@ impl Variant {
         self.optimised().map_or_else(|| self.first(), Ok).map(drop)
     }
 
-    /// Before the first launch, this guesses that a work-item without loops takes a few nanoseconds.
-    pub fn is_over_within(&self, items: u64, time: Duration) -> bool {
+    /// On one thread. Before the first launch, this guesses that a work-item without loops takes a few nanoseconds.
+    pub fn expected_time(&self, items: u64) -> Duration {
         let picos = match self.picos_per_item.load(Relaxed) {
-            0 if self.source.traits.contains(Traits::LOOPS) => return false,
+            0 if self.source.traits.contains(Traits::LOOPS) => return Duration::MAX,
             0 => 4000,
             known => known,
         };
-        u128::from(items) * u128::from(picos) < 1000 * time.as_nanos()
+        Duration::from_nanos(items.saturating_mul(picos) / 1000)
     }
 
     pub fn record_launch(&self, items: u64, nanos: u64) {
@@ -172,7 +177,7 @@ impl Variant {
         let [first, second] = self.pieces.each_ref().map(|count| count.load(Relaxed));
         let mut lines = vec![format!("kernel {} ran in {pieces}", self.source.function().name)];
         lines.extend((first > 0).then(|| format!("  first tier: {first} of them, scalar")));
-        let is_wanted = self.is_requested.load(Relaxed) || self.optimised.get().is_some();
+        let is_wanted = self.is_hot() || self.optimised.get().is_some();
         match is_wanted.then(|| self.optimise()) {
             None if self.source.executable.config.tier.is_some() => lines.push("  optimising tier: turned off".into()),
             None => lines.push("  optimising tier: not started, as the kernel has hardly run".into()),

@@ -1,9 +1,9 @@
 //! What the interpreter cannot judge: undefined cases, limits, and the change of tiers.
 
-use oxcl_cpu::{Arg, Config, Launch, Tier};
+use oxcl_cpu::{Arg, Config, Isa, Launch, Tier};
 use oxcl_ir::NdRange;
 
-use crate::{CONFIGS, build, case, run};
+use crate::{CONFIGS, build, case, run, with_launch};
 
 const AUTOMATIC: Config = Config { tier: None, ..CONFIGS[0].1 };
 const OPTIMISED: Config = Config { tier: Some(Tier::Optimised), ..AUTOMATIC };
@@ -101,6 +101,42 @@ fn a_hot_kernel_moves_up_with_the_same_results() {
     assert!(run(&kernel, &case.range, &case.arguments, 0) == before);
     let text = kernel.explain(&|_| None);
     assert!(text.contains("first tier: ") && !text.contains("optimising tier: 0 "), "{text}");
+}
+
+#[test]
+fn a_timed_launch_waits_for_the_optimising_tier_once_the_kernel_is_hot() {
+    let case = case("if (i < n) out[i] = get_local_id(0);", NdRange::new(&[256], &[64]));
+    let kernel = build(case.compile().unwrap(), AUTOMATIC).unwrap();
+    let time = |range: NdRange| {
+        let prepare = |launch: &Launch<'_>| {
+            kernel.prepare_for_timing(launch);
+            Ok(())
+        };
+        with_launch(&range, &case.arguments, 0, prepare).unwrap();
+        run(&kernel, &range, &case.arguments, 0).unwrap();
+        kernel.explain(&|_| None).rsplit(" ran in ").next().unwrap().to_owned()
+    };
+    assert!(time(NdRange::new(&[256], &[64])).contains("first tier: "));
+    time(NdRange::new(&[1 << 20], &[64]));
+    let text = time(NdRange::new(&[256], &[32]));
+    assert!(text.contains("optimising tier: 8 ") && !text.contains("first tier"), "{text}");
+}
+
+#[test]
+fn a_long_chain_of_arithmetic_gets_several_registers_for_each_value() {
+    let rounds = "x = (x ^ x >> 7) * 9 + n;".repeat(80);
+    let text = explanation(&format!("uint x = in[i]; {rounds} out[i] = x;"));
+    let width = if Isa::detect() == Isa::Avx512 { 64 } else { 32 };
+    assert!(text.contains(&format!(" {width} work-items wide")), "{text}");
+}
+
+#[test]
+fn a_group_may_wait_for_an_earlier_one() {
+    let statements = "volatile global uint *done = out + get_group_id(0);
+         if (get_local_id(0) == 0) { while (i && !atomic_or(done - 1, 0)) {} atomic_xchg(done, 1); }";
+    for (_, config) in CONFIGS {
+        assert_eq!(words(statements, NdRange::new(&[4096], &[16]), config)[..256], [1; 256]);
+    }
 }
 
 #[test]

@@ -45,6 +45,17 @@ fn build(mut module: Module, config: Config) -> Result<Kernel, String> {
 /// Gives the first argument as the launch leaves it.
 #[allow(unsafe_code)]
 fn run(kernel: &Kernel, range: &NdRange, arguments: &[Argument], largest_buffer: u64) -> Result<Vec<u8>, String> {
+    // SAFETY: the interpreter has run this launch, and it refuses undefined behaviour.
+    let run = |launch: &Launch<'_>| unsafe { kernel.run(launch) }.map(drop).map_err(|error| error.to_string());
+    with_launch(range, arguments, largest_buffer, run)
+}
+
+fn with_launch(
+    range: &NdRange,
+    arguments: &[Argument],
+    largest_buffer: u64,
+    action: impl FnOnce(&Launch<'_>) -> Result<(), String>,
+) -> Result<Vec<u8>, String> {
     let mut arguments = arguments.to_vec();
     let args = arguments.iter_mut().map(|argument| match argument {
         Argument::Buffer(bytes) => Arg::Pointer(bytes.as_mut_ptr()),
@@ -61,8 +72,7 @@ fn run(kernel: &Kernel, range: &NdRange, arguments: &[Argument], largest_buffer:
         largest_buffer,
         default_queue: 0,
     };
-    // SAFETY: the interpreter has run this launch, and it refuses undefined behaviour.
-    unsafe { kernel.run(&launch) }.map_err(|error| error.to_string())?;
+    action(&launch)?;
     let Argument::Buffer(results) = arguments.swap_remove(0) else { panic!("the first argument is a buffer") };
     Ok(results)
 }

@@ -10,7 +10,7 @@ use super::{Argument, Kernel};
 use crate::{
     Result, device, host, lock,
     memory::Memory,
-    queue::{Command, Fault},
+    queue::{Command, Event, Fault},
     require,
 };
 
@@ -94,9 +94,9 @@ impl Kernel {
         };
         let largest_buffer = arguments.iter().map(reach).fold(context.largest_shared(), usize::max);
         let (code, default_queue) = (self.code.clone(), context.default_device_queue().map_or(0, |it| it.token()));
-        Ok(Command::fallible(kind, move || {
+        Ok(Command::fallible(kind, move |event| {
             stacker::maybe_grow(LEAST_STACK, SPARE_STACK, || {
-                run(&code, range, &arguments, largest_buffer, default_queue)
+                run(&code, range, &arguments, largest_buffer, default_queue, event)
             })
         }))
     }
@@ -108,6 +108,7 @@ fn run(
     arguments: &[Argument<Arc<Memory>>],
     largest_buffer: usize,
     default_queue: u64,
+    event: &Event,
 ) -> std::result::Result<(), Fault> {
     let args: SmallVec<[Arg; 8]> = arguments.iter().map(for_engine).collect();
     let (offset, global, local) = (widen(range.offset), widen(range.global), range.local.map(widen));
@@ -120,6 +121,7 @@ fn run(
         largest_buffer: largest_buffer as u64,
         default_queue,
     };
+    event.before_timing(|| code.prepare_for_timing(&launch));
     // SAFETY: the arguments match the parameters and keep their memory alive. That the kernel stays within that
     // memory is the application's promise.
     #[allow(unsafe_code)]

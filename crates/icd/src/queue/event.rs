@@ -125,6 +125,14 @@ impl Event {
         Ok(times.ok_or(CL_PROFILING_INFO_NOT_AVAILABLE)?[status as usize].load(Ordering::Relaxed))
     }
 
+    /// If the queue profiles, calls `prepare` and starts the running command's time after it.
+    pub fn before_timing(&self, prepare: impl FnOnce()) {
+        if self.times.is_some() {
+            prepare();
+            self.note_time(CL_RUNNING);
+        }
+    }
+
     fn note_time(&self, status: cl_int) {
         if let Some(time) = self.times.as_ref().and_then(|times| times.get(status as usize)) {
             time.store(host::now(), Ordering::Relaxed);
@@ -168,7 +176,7 @@ impl Event {
             return self.advance(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
         }
         self.advance(CL_RUNNING);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work.map_or(Ok(()), |work| work())))
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work.map_or(Ok(()), |work| work(self))))
             .unwrap_or_else(|panic| Err(Fault { code: CL_OUT_OF_RESOURCES, message: describe_panic(&*panic) }));
         if let (Err(fault), Some(queue)) = (&outcome, &self.queue) {
             queue.record(fault);

@@ -42,7 +42,7 @@ pub struct Fault {
     pub message: String,
 }
 
-type Work = Box<dyn FnOnce() -> std::result::Result<(), Fault> + Send>;
+type Work = Box<dyn FnOnce(&Event) -> std::result::Result<(), Fault> + Send>;
 
 pub struct Command {
     kind: cl_command_type,
@@ -57,7 +57,7 @@ impl Command {
     }
 
     pub fn new(kind: cl_command_type, work: impl FnOnce() + Send + 'static) -> Self {
-        Self::fallible(kind, || {
+        Self::fallible(kind, |_| {
             work();
             Ok(())
         })
@@ -65,7 +65,7 @@ impl Command {
 
     pub fn fallible(
         kind: cl_command_type,
-        work: impl FnOnce() -> std::result::Result<(), Fault> + Send + 'static,
+        work: impl FnOnce(&Event) -> std::result::Result<(), Fault> + Send + 'static,
     ) -> Self {
         Self { kind, work: Some(Box::new(work)), is_blocking: false }
     }
