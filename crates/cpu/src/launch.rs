@@ -17,8 +17,9 @@ use std::{
 use crate::{
     Error,
     enqueue::Family,
+    float_mode::FloatMode,
     grid::{Grid, Piece, volume},
-    host::{FloatMode, compute_units},
+    host::compute_units,
     pool,
     scratch::Scratch,
     shares::Shares,

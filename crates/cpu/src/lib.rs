@@ -13,6 +13,7 @@ mod enqueue;
 mod first_tier;
 mod flat;
 mod flatten;
+mod float_mode;
 mod grid;
 mod group;
 mod host;

@@ -4,7 +4,8 @@ use oxcl_base::Span;
 use smallvec::smallvec;
 
 use super::{
-    Access, BinaryOp, Block, CompareOp, Convert, Exit, Function, Inst, Math, Op, Phi, Reg, Regs, Scalar, Slot, Ty,
+    Access, BinaryOp, Block, CompareOp, Convert, Exit, Function, Inst, Math, Op, Phi, Reg, Regs, Scalar, Slot, Space,
+    Ty,
 };
 
 pub struct Builder {
@@ -133,6 +134,11 @@ impl Builder {
 
     pub fn load(&mut self, ty: impl Into<Ty>, address: Reg, access: Access) -> Reg {
         self.op(Op::Load(access), &[address], ty)
+    }
+
+    /// Loads the field of the context at this offset.
+    pub fn field(&mut self, ty: Scalar, offset: i32) -> Reg {
+        self.load(ty, Reg::CONTEXT, Access::new(Space::Context, offset))
     }
 
     pub fn store(&mut self, address: Reg, value: Reg, access: Access) {

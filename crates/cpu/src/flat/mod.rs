@@ -131,7 +131,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn new(space: Space, offset: i32) -> Self {
+    pub const fn new(space: Space, offset: i32) -> Self {
         Self { space, offset, volatile: false, aligned: true }
     }
 }
@@ -198,7 +198,34 @@ pub enum Atomic {
 impl Atomic {
     /// Whether locks and retry loops are made of it.
     pub fn can_poll(self) -> bool {
-        matches!(self, Self::Load | Self::Exchange | Self::CompareExchange)
+        self.arithmetic().is_none()
+    }
+
+    /// What makes the new value from the old one and the operand, unless it only loads or replaces.
+    pub fn arithmetic(self) -> Option<Op> {
+        Some(match self {
+            Self::Load | Self::Exchange | Self::CompareExchange => return None,
+            Self::Add => Op::Binary(BinaryOp::Add),
+            Self::Sub => Op::Binary(BinaryOp::Sub),
+            Self::And => Op::Binary(BinaryOp::And),
+            Self::Or => Op::Binary(BinaryOp::Or),
+            Self::Xor => Op::Binary(BinaryOp::Xor),
+            Self::SMin => Op::Math(Math::SMin),
+            Self::SMax => Op::Math(Math::SMax),
+            Self::UMin => Op::Math(Math::UMin),
+            Self::UMax => Op::Math(Math::UMax),
+        })
+    }
+
+    /// The operand, of so many bits, with which its arithmetic changes nothing.
+    pub fn identity(self, bits: u32) -> u64 {
+        let sign = 1 << (bits - 1);
+        match self {
+            Self::And | Self::UMin => u64::MAX >> (64 - bits),
+            Self::SMin => sign - 1,
+            Self::SMax => sign,
+            _ => 0,
+        }
     }
 }
 
@@ -251,6 +278,12 @@ impl Op {
             }
             _ => true,
         }
+    }
+
+    /// Whether it takes many cycles: a division or a root.
+    pub fn is_slow(&self) -> bool {
+        use BinaryOp::{FDiv, SDiv, SRem, UDiv, URem};
+        matches!(self, Self::Binary(FDiv | SDiv | SRem | UDiv | URem) | Self::Math(Math::Sqrt))
     }
 
     /// Whether it must run even if nothing uses its result.
@@ -330,6 +363,18 @@ pub struct BlockData {
     pub phis: Vec<Phi>,
     pub insts: Vec<Inst>,
     pub exit: Exit,
+}
+
+impl BlockData {
+    /// What each instruction, and then the exit, reads and assigns.
+    pub fn steps(&self) -> impl Iterator<Item = (&[Reg], &[Reg])> {
+        self.insts.iter().map(|inst| (&inst.args[..], &inst.results[..])).chain([(self.exit.args(), &[][..])])
+    }
+
+    /// The number of instructions, counting one for the exit.
+    pub fn size(&self) -> usize {
+        self.insts.len() + 1
+    }
 }
 
 impl Default for BlockData {
@@ -415,9 +460,8 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.insts)
     }
 
-    /// The number of instructions, counting one for each block.
     pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.insts.len() + 1).sum()
+        self.blocks.iter().map(BlockData::size).sum()
     }
 
     /// How many phis and instructions assign each register.

@@ -4,11 +4,12 @@
 //! processor's atomics, or a loop around its compare-and-swap. The longer forms are helper functions, which the
 //! vectoriser runs lane by lane as it does any call.
 
+use oxcl_ir::{Intrinsic, Value};
 use smallvec::smallvec;
 
 use super::{Flattener, builtin::extreme};
 use crate::flat::{
-    Access, Atomic, BinaryOp, Builder, CompareOp, Convert, Exit, Function, Math, Op, Reg, Scalar, Space,
+    Access, Atomic, BinaryOp, Builder, CompareOp, Convert, Exit, Function, Op, Reg, Regs, Scalar, Space,
 };
 
 /// How the new value comes from the old one and the operands.
@@ -27,6 +28,34 @@ pub struct Update {
 }
 
 impl Flattener<'_, '_> {
+    /// Gives the old value.
+    pub(super) fn atomic(&mut self, op: Intrinsic, args: &[Value]) -> Reg {
+        use Intrinsic::*;
+        let (address, ty) = (self.scalar(args[0]), self.pointee(args[0]));
+        let count = [AtomicLoad, AtomicCompareExchange].iter().position(|&it| it == op).map_or(1, |at| 2 * at);
+        let values: Regs = args[1..=count].iter().map(|&arg| self.scalar(arg)).collect();
+        let is_float = ty.is_float();
+        let combine = match op {
+            AtomicAdd if is_float => Combine::Binary(BinaryOp::FAdd),
+            AtomicSub if is_float => Combine::Binary(BinaryOp::FSub),
+            AtomicFmin | AtomicFmax => Combine::Extreme { max: op == AtomicFmax },
+            AtomicLoad => Combine::Native(Atomic::Load),
+            AtomicStore | AtomicExchange => Combine::Native(Atomic::Exchange),
+            AtomicCompareExchange => Combine::Native(Atomic::CompareExchange),
+            AtomicAdd => Combine::Native(Atomic::Add),
+            AtomicSub => Combine::Native(Atomic::Sub),
+            AtomicAnd => Combine::Native(Atomic::And),
+            AtomicOr => Combine::Native(Atomic::Or),
+            AtomicXor => Combine::Native(Atomic::Xor),
+            AtomicSMin => Combine::Native(Atomic::SMin),
+            AtomicSMax => Combine::Native(Atomic::SMax),
+            AtomicUMin => Combine::Native(Atomic::UMin),
+            _ => Combine::Native(Atomic::UMax),
+        };
+        let is_local = self.space(args[0]) == Space::Local;
+        self.update(Update { combine, ty: self.machine_type(ty), is_local }, address, &values)
+    }
+
     /// Gives the old value.
     pub(super) fn update(&mut self, update: Update, address: Reg, values: &[Reg]) -> Reg {
         let mut args = vec![address];
@@ -82,20 +111,15 @@ pub(super) fn combined(b: &mut Builder, combine: Combine, old: Reg, values: &[Re
         Combine::Binary(op) if op.is_float() => on_floats(b, &|b, x, y| b.binary(op, x, y)),
         Combine::Extreme { max } => on_floats(b, &|b, x, y| extreme(b, max, x, y)),
         Combine::Binary(op) => b.binary(op, old, value),
-        Combine::Native(Atomic::Load | Atomic::Exchange) => value,
         Combine::Native(Atomic::CompareExchange) => {
             let matches = b.compare(CompareOp::Eq, old, value);
             b.select(matches, values[1], old)
         }
-        Combine::Native(Atomic::Add) => b.binary(BinaryOp::Add, old, value),
-        Combine::Native(Atomic::Sub) => b.binary(BinaryOp::Sub, old, value),
-        Combine::Native(Atomic::And) => b.binary(BinaryOp::And, old, value),
-        Combine::Native(Atomic::Or) => b.binary(BinaryOp::Or, old, value),
-        Combine::Native(Atomic::Xor) => b.binary(BinaryOp::Xor, old, value),
-        Combine::Native(Atomic::SMin) => b.math(Math::SMin, &[old, value]),
-        Combine::Native(Atomic::SMax) => b.math(Math::SMax, &[old, value]),
-        Combine::Native(Atomic::UMin) => b.math(Math::UMin, &[old, value]),
-        Combine::Native(Atomic::UMax) => b.math(Math::UMax, &[old, value]),
+        Combine::Native(atomic) => match atomic.arithmetic() {
+            Some(Op::Binary(op)) => b.binary(op, old, value),
+            Some(op) => b.op(op, &[old, value], b.f.ty(old)),
+            None => value,
+        },
     }
 }
 

@@ -3,12 +3,11 @@
 use oxcl_ir::{Group, GroupMode, Intrinsic, Type, Value, memory};
 use smallvec::smallvec;
 
-use super::{Flattener, atomic};
+use super::Flattener;
 use crate::{
     context::field,
-    flat::{Access, Atomic, BinaryOp, Builder, CompareOp, Convert, Math, Op, Reg, Regs, Scalar, Slot, Space},
+    flat::{Access, BinaryOp, Builder, CompareOp, Math, Op, Reg, Regs, Scalar, Space},
     host::Isa,
-    printf,
 };
 
 /// How an intrinsic is flattened.
@@ -138,12 +137,7 @@ impl Flattener<'_, '_> {
             Kind::Printf => smallvec![self.printf(args)],
             Kind::Pipe => self.pipe(op, args, ty),
             Kind::Enqueue => self.enqueue(op, args, ty),
-            Kind::Clock => {
-                let zero = self.b.constant(Scalar::I64, 0);
-                let time = self.host_call(field!(clock), zero, zero);
-                let words = [time, self.b.binary_with(BinaryOp::LShr, time, 32)];
-                words[..self.module.types.lanes(ty).into()].iter().map(|&it| self.b.resize(it, to, false)).collect()
-            }
+            Kind::Clock => self.clock(ty),
             Kind::Hint if op == Intrinsic::Expect => self.value(args[0]),
             Kind::Hint => Regs::new(),
         }
@@ -151,33 +145,6 @@ impl Flattener<'_, '_> {
 
     pub(super) fn known(&self, value: Value) -> Option<u64> {
         self.module.constants.bits(value.as_const()?)
-    }
-
-    fn atomic(&mut self, op: Intrinsic, args: &[Value]) -> Reg {
-        use Intrinsic::*;
-        let (address, ty) = (self.scalar(args[0]), self.pointee(args[0]));
-        let count = [AtomicLoad, AtomicCompareExchange].iter().position(|&it| it == op).map_or(1, |at| 2 * at);
-        let values: Regs = args[1..=count].iter().map(|&arg| self.scalar(arg)).collect();
-        let is_float = ty.is_float();
-        let combine = match op {
-            AtomicAdd if is_float => atomic::Combine::Binary(BinaryOp::FAdd),
-            AtomicSub if is_float => atomic::Combine::Binary(BinaryOp::FSub),
-            AtomicFmin | AtomicFmax => atomic::Combine::Extreme { max: op == AtomicFmax },
-            AtomicLoad => atomic::Combine::Native(Atomic::Load),
-            AtomicStore | AtomicExchange => atomic::Combine::Native(Atomic::Exchange),
-            AtomicCompareExchange => atomic::Combine::Native(Atomic::CompareExchange),
-            AtomicAdd => atomic::Combine::Native(Atomic::Add),
-            AtomicSub => atomic::Combine::Native(Atomic::Sub),
-            AtomicAnd => atomic::Combine::Native(Atomic::And),
-            AtomicOr => atomic::Combine::Native(Atomic::Or),
-            AtomicXor => atomic::Combine::Native(Atomic::Xor),
-            AtomicSMin => atomic::Combine::Native(Atomic::SMin),
-            AtomicSMax => atomic::Combine::Native(Atomic::SMax),
-            AtomicUMin => atomic::Combine::Native(Atomic::UMin),
-            _ => atomic::Combine::Native(Atomic::UMax),
-        };
-        let is_local = self.space(args[0]) == Space::Local;
-        self.update(atomic::Update { combine, ty: self.machine_type(ty), is_local }, address, &values)
     }
 
     /// A program that asks keeps all its private memory in the scratch, so an address tells its space.
@@ -201,40 +168,6 @@ impl Flattener<'_, '_> {
                 b.select(inside, local, global)
             }
         }
-    }
-
-    /// Lays the arguments out as [`printf::print`] reads them.
-    fn printf(&mut self, args: &[Value]) -> Reg {
-        let mut words = Vec::new();
-        for &arg in &args[1..] {
-            let (lanes, is_float) = (self.value(arg), self.module.types.scalar(self.type_of(arg)).is_float());
-            let header = printf::Header { lanes: lanes.len(), bits: self.b.f.scalar(lanes[0]).bits() };
-            words.push(self.b.constant(Scalar::I64, header.encode()));
-            for mut lane in lanes {
-                if is_float {
-                    lane = atomic::widen_half(&mut self.b, lane);
-                    lane = self.b.convert(Convert::FloatToFloat, lane, Scalar::F64);
-                }
-                words.push(self.b.bits_of(lane, Scalar::I64));
-            }
-        }
-        words.push(self.b.constant(Scalar::I64, 0));
-        let (format, list) = (self.scalar(args[0]), self.spill_words(&words));
-        let format = self.b.bitcast(format, Scalar::I64);
-        let status = self.host_call(field!(printf), format, list);
-        self.b.resize(status, Scalar::I32, false)
-    }
-
-    /// Gives their address, as a word.
-    pub(super) fn spill_words(&mut self, words: &[Reg]) -> Reg {
-        let list = self.b.slot(Slot { size: 8 * words.len() as u64, align: 8, transient: true });
-        words.iter().zip(0..).for_each(|(&word, at)| self.b.store(list, word, Access::new(Space::Private, 8 * at)));
-        self.b.bitcast(list, Scalar::I64)
-    }
-
-    pub(super) fn host_call(&mut self, function: i32, a: Reg, b: Reg) -> Reg {
-        let function = self.field(Scalar::Ptr, function);
-        self.b.op(Op::Host, &[function, Reg::CONTEXT, a, b], Scalar::I64)
     }
 }
 

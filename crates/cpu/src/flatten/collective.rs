@@ -16,7 +16,7 @@ use crate::{
     flat::{Access, Atomic, BinaryOp, CompareOp, Exit, Math, Reg, Regs, Scalar, Space},
 };
 
-const CELL: Access = Access { space: Space::Local, offset: 0, volatile: false, aligned: true };
+const CELL: Access = Access::new(Space::Local, 0);
 
 /// A work-item's place among those that it meets.
 struct Seat {
@@ -79,12 +79,12 @@ impl Flattener<'_, '_> {
     pub(super) fn once_for_all(&mut self, sub_group: bool, work: impl FnOnce(&mut Self) -> Reg) -> Reg {
         let Seat { table, index } = self.seat(sub_group);
         self.b.barrier(sub_group);
-        let (is_first, [first, all]) =
-            (self.b.compare_with(CompareOp::Eq, index, 0), [(); 2].map(|()| self.b.f.add_block()));
+        let is_first = self.b.compare_with(CompareOp::Eq, index, 0);
+        let [first, all] = [(); 2].map(|()| self.b.f.add_block());
         self.b.end(Exit::Branch(is_first, [first, all]), first);
         let word = work(self);
         self.b.store(table, word, CELL);
-        self.b.end(Exit::Jump(all), all);
+        self.b.enter(all);
         self.b.barrier(sub_group);
         let word = self.b.load(Scalar::I64, table, CELL);
         self.b.barrier(sub_group);
@@ -151,7 +151,7 @@ impl Flattener<'_, '_> {
 fn operation(op: Intrinsic, ty: Type) -> (Combine, u64) {
     use Intrinsic::*;
     let bits = ty.bits().expect("reductions take numbers");
-    let (ones, sign) = (u64::MAX >> (64 - bits), 1 << (bits - 1));
+    let native = |atomic: Atomic| (Combine::Native(atomic), atomic.identity(bits));
     let float = |value: f32| match bits {
         16 => half::f16::from_f32(value).to_bits().into(),
         32 => value.to_bits().into(),
@@ -160,16 +160,16 @@ fn operation(op: Intrinsic, ty: Type) -> (Combine, u64) {
     match op {
         GroupAdd if ty.is_float() => (Combine::Binary(BinaryOp::FAdd), 0),
         GroupMul if ty.is_float() => (Combine::Binary(BinaryOp::FMul), float(1.0)),
-        GroupAdd => (Combine::Native(Atomic::Add), 0),
+        GroupAdd => native(Atomic::Add),
         GroupMul => (Combine::Binary(BinaryOp::Mul), 1),
         GroupFmin => (Combine::Extreme { max: false }, float(f32::INFINITY)),
         GroupFmax => (Combine::Extreme { max: true }, float(f32::NEG_INFINITY)),
-        GroupSMin => (Combine::Native(Atomic::SMin), sign - 1),
-        GroupSMax => (Combine::Native(Atomic::SMax), sign),
-        GroupUMin => (Combine::Native(Atomic::UMin), ones),
-        GroupUMax => (Combine::Native(Atomic::UMax), 0),
-        GroupAnd | GroupAll => (Combine::Native(Atomic::And), ones),
-        GroupOr | GroupAny => (Combine::Native(Atomic::Or), 0),
-        _ => (Combine::Native(Atomic::Xor), 0),
+        GroupSMin => native(Atomic::SMin),
+        GroupSMax => native(Atomic::SMax),
+        GroupUMin => native(Atomic::UMin),
+        GroupUMax => native(Atomic::UMax),
+        GroupAnd | GroupAll => native(Atomic::And),
+        GroupOr | GroupAny => native(Atomic::Or),
+        _ => native(Atomic::Xor),
     }
 }

@@ -226,7 +226,7 @@ impl<'a, 's> Flattener<'a, 's> {
     fn field(&mut self, ty: Scalar, offset: i32) -> Reg {
         *self.fields.entry(offset).or_insert_with(|| {
             let current = std::mem::replace(&mut self.b.block, Block::ENTRY);
-            let reg = self.b.load(ty, Reg::CONTEXT, Access::new(Space::Context, offset));
+            let reg = self.b.field(ty, offset);
             self.b.block = current;
             reg
         })

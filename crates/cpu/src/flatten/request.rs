@@ -1,14 +1,15 @@
-//! Flattens the functions of pipes and of device-side enqueue. Most become a [`Request`] to the driver.
+//! Flattens what the driver does for a kernel: `printf`, the clock, pipes and enqueueing. The last two send a
+//! [`Request`].
 
 use oxcl_ir::{Group, Intrinsic, Type, Value};
 use smallvec::smallvec;
 
-use super::Flattener;
+use super::{Flattener, atomic::widen_half};
 use crate::{
     MAX_WORK_GROUP_SIZE, SUB_GROUP_SIZE,
     context::field,
-    flat::{Access, CompareOp, Reg, Regs, Scalar},
-    pipe,
+    flat::{Access, BinaryOp, CompareOp, Convert, Op, Reg, Regs, Scalar, Slot, Space},
+    pipe, printf,
     request::Request,
 };
 
@@ -82,5 +83,47 @@ impl Flattener<'_, '_> {
         words.extend(operands.into_iter().map(|operand| self.b.bits_of(operand, Scalar::I64)));
         let (request, unused) = (self.spill_words(&words), self.b.constant(Scalar::I64, 0));
         self.host_call(function, request, unused)
+    }
+
+    /// As one word, or as its two halves.
+    pub(super) fn clock(&mut self, ty: Type) -> Regs {
+        let zero = self.b.constant(Scalar::I64, 0);
+        let time = self.host_call(field!(clock), zero, zero);
+        let words = [time, self.b.binary_with(BinaryOp::LShr, time, 32)];
+        self.shaped(words, ty)
+    }
+
+    /// Lays the arguments out as [`printf::print`] reads them.
+    pub(super) fn printf(&mut self, args: &[Value]) -> Reg {
+        let mut words = Vec::new();
+        for &arg in &args[1..] {
+            let (lanes, is_float) = (self.value(arg), self.module.types.scalar(self.type_of(arg)).is_float());
+            let header = printf::Header { lanes: lanes.len(), bits: self.b.f.scalar(lanes[0]).bits() };
+            words.push(self.b.constant(Scalar::I64, header.encode()));
+            for mut lane in lanes {
+                if is_float {
+                    lane = widen_half(&mut self.b, lane);
+                    lane = self.b.convert(Convert::FloatToFloat, lane, Scalar::F64);
+                }
+                words.push(self.b.bits_of(lane, Scalar::I64));
+            }
+        }
+        words.push(self.b.constant(Scalar::I64, 0));
+        let (format, list) = (self.scalar(args[0]), self.spill_words(&words));
+        let format = self.b.bitcast(format, Scalar::I64);
+        let status = self.host_call(field!(printf), format, list);
+        self.b.resize(status, Scalar::I32, false)
+    }
+
+    /// Gives their address, as a word.
+    fn spill_words(&mut self, words: &[Reg]) -> Reg {
+        let list = self.b.slot(Slot { size: 8 * words.len() as u64, align: 8, transient: true });
+        words.iter().zip(0..).for_each(|(&word, at)| self.b.store(list, word, Access::new(Space::Private, 8 * at)));
+        self.b.bitcast(list, Scalar::I64)
+    }
+
+    fn host_call(&mut self, function: i32, a: Reg, b: Reg) -> Reg {
+        let function = self.field(Scalar::Ptr, function);
+        self.b.op(Op::Host, &[function, Reg::CONTEXT, a, b], Scalar::I64)
     }
 }

@@ -3,7 +3,7 @@
 use oxcl_base::Arena;
 use rustc_hash::FxHashMap;
 
-use crate::flat::{BinaryOp, Block, Builder, Exit, Function, Graph, Inst, Math, Op, Reg, Regs};
+use crate::flat::{Block, Builder, Exit, Function, Graph, Inst, Reg, Regs};
 
 /// The most instructions that are repeated to get one register back.
 const MAX_RECIPE: u32 = 16;
@@ -16,9 +16,7 @@ impl Recipes {
         let definitions = function.count_definitions();
         let mut recipes: FxHashMap<Reg, (Inst, u32)> = FxHashMap::default();
         for inst in graph.order().iter().flat_map(|&block| &function.blocks[block].insts) {
-            use BinaryOp::{FDiv, SDiv, SRem, UDiv, URem};
-            let is_slow = matches!(inst.op, Op::Binary(FDiv | SDiv | SRem | UDiv | URem) | Op::Math(Math::Sqrt));
-            if !inst.op.is_pure() || is_slow || definitions[inst.results[0]] != 1 {
+            if !inst.op.is_pure() || inst.op.is_slow() || definitions[inst.results[0]] != 1 {
                 continue;
             }
             let cost = |arg: &Reg| if definitions[*arg] == 0 { Some(0) } else { recipes.get(arg).map(|it| it.1) };
@@ -54,8 +52,7 @@ pub fn at_barriers(function: &Function, graph: &Graph, mut visit: impl FnMut(Reg
     for &block in graph.order() {
         let data = &function.blocks[block];
         data.phis.iter().for_each(|phi| defined_in[phi.result].push(block));
-        let steps = data.insts.iter().map(|inst| (&inst.args[..], &inst.results[..]));
-        for (args, results) in steps.chain([(data.exit.args(), &[][..])]) {
+        for (args, results) in data.steps() {
             for &arg in args {
                 if defined_in[arg].last() != Some(&block) && exposed_in[arg].last() != Some(&block) {
                     exposed_in[arg].push(block);

@@ -75,7 +75,7 @@ fn place_slots(function: &mut Function, frame: Reg, (stack, stack_align): (&mut 
                 b.f.blocks[block].insts.push(inst);
                 continue;
             } else {
-                let private = b.load(Scalar::Ptr, Reg::CONTEXT, Access::new(Space::Context, field!(private)));
+                let private = b.field(Scalar::Ptr, field!(private));
                 b.offset_by(private, needs.private.reserve(slot.size, slot.align))
             };
             b.assign(inst.results[0], address);
@@ -123,10 +123,10 @@ impl Form {
         b.span = Span::NONE;
         let sizes = [0, 1, 2].map(|dim| match tiling.local_size {
             Some(size) => b.constant(Scalar::I64, size[dim]),
-            None => b.load(Scalar::I64, Reg::CONTEXT, Access::new(Space::Context, field!(local_size[dim]))),
+            None => b.field(Scalar::I64, field!(local_size[dim])),
         });
         let steps = [0, 1, 2].map(|dim| if dim == tiling.dim { tiling.width.into() } else { 1 });
-        Nest { sizes, steps, frames: b.load(Scalar::Ptr, Reg::CONTEXT, Access::new(Space::Context, field!(frames))) }
+        Nest { sizes, steps, frames: b.field(Scalar::Ptr, field!(frames)) }
     }
 
     /// Room in the frame for a register.

@@ -66,7 +66,7 @@ impl Form {
         let (mut regions, mut budget) = (Vec::new(), MAX_GROWTH * function.size());
         for start in [self.start].into_iter().chain(resumes) {
             let region = regions.push_mut(Region::new(function, start));
-            let size: usize = region.blocks.iter().map(|&block| function.blocks[block].insts.len() + 1).sum();
+            let size: usize = region.blocks.iter().map(|&block| function.blocks[block].size()).sum();
             let Some(left) = budget.checked_sub(size) else { return false };
             budget = left;
         }

@@ -72,9 +72,7 @@ fn find_variables(function: &Function, graph: &Graph) -> Arena<Reg, bool> {
         function.regs.keys().map(|it| given(it).then_some(Block::ENTRY)).collect();
     let dominators = graph.dominators();
     for &block in graph.order() {
-        let data = &function.blocks[block];
-        let steps = data.insts.iter().map(|inst| (&inst.args[..], &inst.results[..]));
-        for (args, results) in steps.chain([(data.exit.args(), &[][..])]) {
+        for (args, results) in function.blocks[block].steps() {
             args.iter()
                 .for_each(|&arg| variables[arg] |= !homes[arg].is_some_and(|it| dominators.dominates(it, block)));
             results.iter().for_each(|&result| homes[result] = Some(block));

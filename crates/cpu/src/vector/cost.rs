@@ -1,11 +1,11 @@
-//! Whether vectors pay, and how wide they should be. Costs are in units of one scalar instruction.
+//! Whether vectors pay. Costs are in units of one scalar instruction.
 
 use oxcl_base::Arena;
 use rustc_hash::FxHashMap;
 
 use super::{divergence::Divergence, memory::record_fields, shape::Shape, structure::Structure};
 use crate::{
-    flat::{BinaryOp, Block, Function, FunctionId, Inst, Math, Op, Reg, Scalar, Unit},
+    flat::{Block, Function, FunctionId, Inst, Math, Op, Reg, Scalar, Unit},
     host::Isa,
 };
 
@@ -31,10 +31,6 @@ const SOME_LANE: f64 = 0.75;
 
 /// A work-item's own vectors form fewer independent chains than those across work-items, so they wait more.
 const OWN_VECTOR: f64 = 1.25 * VECTOR;
-
-/// In instructions: more than a processor looks ahead over, and about what it keeps decoded.
-const LONG_BLOCK: usize = 256;
-const LONGEST_CODE: usize = 8000;
 
 /// How often each block runs. An arm of a branch has an even chance, unless the branch `diverges`.
 fn frequencies(function: &Function, structure: &Structure, diverges: impl Fn(Block) -> bool) -> Arena<Block, f64> {
@@ -70,10 +66,9 @@ pub fn of_one_work_item(unit: &Unit, structure: &Structure, isa: Isa) -> f64 {
 }
 
 fn scalar_cost(unit: &Unit, inst: &Inst) -> f64 {
-    use BinaryOp::{FDiv, SDiv, SRem, UDiv, URem};
     match inst.op {
         Op::Copy | Op::Slot(_) | Op::Offset(_) => 0.0,
-        Op::Binary(FDiv | SDiv | SRem | UDiv | URem) | Op::Math(Math::Sqrt) => 8.0,
+        _ if inst.op.is_slow() => 8.0,
         Op::Atomic(_) => 20.0,
         Op::Call(callee) if unit.functions[callee].is_helper => 3.0,
         // Many calls are of rare paths, which cost nothing while no lane takes them.
@@ -87,7 +82,7 @@ pub struct Model<'a> {
     pub function: &'a Function,
     pub divergence: &'a Divergence<'a>,
     pub isa: Isa,
-    width: u32,
+    pub width: u32,
     /// Whether a block's results are all used within it, if at all.
     is_closed: Arena<Block, bool>,
     /// How many loads, or stores, of a block go through each address.
@@ -134,7 +129,7 @@ impl<'a> Model<'a> {
         self.lane_by_lane(block) < self.as_vectors(block)
     }
 
-    fn frequencies(&self) -> Arena<Block, f64> {
+    pub fn frequencies(&self) -> Arena<Block, f64> {
         frequencies(self.function, self.divergence.structure, |block| self.divergence.flow[block].branch_diverges)
     }
 
@@ -190,70 +185,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn registers(&self, bytes: u32, width: u32) -> f64 {
+    pub fn registers(&self, bytes: u32, width: u32) -> f64 {
         f64::from((bytes * width).div_ceil(self.isa.vector_bytes()))
-    }
-
-    /// Each further register for a value is an independent chain of instructions, which hides the latency of the
-    /// others, so long as all fit in the register file. Where they do not, 64-bit values are better off in one.
-    pub fn best_width(&self) -> u32 {
-        let (structure, counts) = (self.divergence.structure, self.frequencies());
-        // Each loop without those inside it, and what is in none.
-        let mut parts: Arena<Block, (f64, Vec<Block>)> = vec![Default::default(); counts.len()].into();
-        for &block in &structure.order {
-            let (weight, blocks) = &mut parts[structure.places[block].header.unwrap_or(Block::ENTRY)];
-            *weight += counts[block] * self.function.blocks[block].insts.len() as f64;
-            blocks.push(block);
-        }
-        let (_, hottest) =
-            parts.iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.0).unwrap_or(&parts[Block::ENTRY]);
-        let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
-        let (file, most) = match self.long_arithmetic(hottest) {
-            Some(length) => (2 * self.isa.vector_registers(), (LONGEST_CODE / length).clamp(1, 4) as u32),
-            // LLVM needs a few for temporaries.
-            None => (self.isa.vector_registers() * 15 / 16, if hottest[0] == Block::ENTRY || diverges { 2 } else { 4 }),
-        };
-        let (file, pressure) = (f64::from(file), self.pressure(hottest, self.width));
-        if pressure > file && self.pressure(hottest, self.width / 2) < 0.6 * pressure {
-            return self.width / 2;
-        }
-        self.width << ((file / pressure.max(1.0)) as u32).clamp(1, most).ilog2()
-    }
-
-    /// The length of a loop that is mostly one long block with few loads and stores. The processor cannot overlap its
-    /// trips, so it waits on latency, and has time to spare for spills.
-    fn long_arithmetic(&self, blocks: &[Block]) -> Option<usize> {
-        let code = || blocks.iter().map(|&block| &self.function.blocks[block].insts);
-        let (length, longest) = (code().map(Vec::len).sum(), code().map(Vec::len).max()?);
-        let accesses = code().flatten().filter(|inst| !inst.op.is_pure()).count();
-        let is_long = longest >= LONG_BLOCK && 2 * longest >= length;
-        (is_long && 16 * accesses <= length && !self.divergence.flow[blocks[0]].loop_diverges).then_some(length)
-    }
-
-    /// The most vector registers that are alive at once in a loop, or in a function without one.
-    fn pressure(&self, blocks: &[Block], width: u32) -> f64 {
-        // What comes from before the loop can be an operand in memory at no cost. What goes round it is alive to the end.
-        let mut ranges: FxHashMap<Reg, (usize, usize)> = FxHashMap::default();
-        let mut now = 0;
-        for data in blocks.iter().map(|&block| &self.function.blocks[block]) {
-            ranges.extend(data.phis.iter().map(|phi| (phi.result, (now, now))));
-            for inst in &data.insts {
-                now += 1;
-                inst.args.iter().for_each(|&arg| _ = ranges.entry(arg).and_modify(|range| range.1 = now));
-                ranges.extend(inst.results.iter().map(|&result| (result, (now, now))));
-            }
-        }
-        let carried = self.function.blocks[blocks[0]].phis.iter().flat_map(|phi| &phi.incoming);
-        carried.for_each(|(_, value)| _ = ranges.entry(*value).and_modify(|range| range.1 = usize::MAX));
-
-        let mut changes = vec![0.0; now + 1];
-        for (reg, (start, end)) in ranges {
-            let ty = self.function.scalar(reg);
-            if self.divergence.shapes[reg].is_varying() && (ty != Scalar::Bool || self.isa != Isa::Avx512) {
-                changes[start] += self.registers(ty.bytes(), width);
-                changes[end.min(now)] -= self.registers(ty.bytes(), width);
-            }
-        }
-        changes.iter().scan(0.0, |alive, change| Some(*alive + change).inspect(|it| *alive = *it)).fold(0.0, f64::max)
     }
 }

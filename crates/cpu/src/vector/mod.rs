@@ -17,6 +17,7 @@ mod shape;
 mod shuffle;
 mod structure;
 mod widen;
+mod width;
 
 use divergence::{Across, Divergence};
 use oxcl_base::Span;
@@ -28,7 +29,7 @@ use widen::Widener;
 use crate::{
     Config, SUB_GROUP_SIZE,
     context::field,
-    flat::{Access, Exit, Function, FunctionId, Inst, Op, Reg, Scalar, Space, Unit},
+    flat::{Exit, Function, FunctionId, Inst, Op, Reg, Scalar, Unit},
     grid::{MAX_WIDTH, Piece},
     group::Tiling,
     variant::Key,
@@ -139,9 +140,7 @@ impl Job<'_> {
         let b = &mut widener.b;
         let limit = match self.key.piece {
             Piece::Group(size) if size[dim] % u64::from(width) != 0 => Some(b.constant(Scalar::I64, size[dim])),
-            Piece::Rows { ragged: true, .. } => {
-                Some(b.load(Scalar::I64, Reg::CONTEXT, Access::new(Space::Context, field!(local_size[dim]))))
-            }
+            Piece::Rows { ragged: true, .. } => Some(b.field(Scalar::I64, field!(local_size[dim]))),
             _ => None,
         };
         limit.into_iter().for_each(|limit| widener.limit_lanes(Reg::LOCAL_ID[dim], limit));

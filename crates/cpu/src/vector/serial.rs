@@ -1,4 +1,5 @@
-//! Widens calls, atomics, and blocks that only gather and scatter, which run for one active lane after another, in the order of the work-items.
+//! Widens calls, atomics, and blocks that only gather and scatter. They run for one active lane after another, in the
+//! order of the work-items.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +11,7 @@ use super::{
 };
 use crate::flat::{Access, Atomic, BinaryOp, Builder, CompareOp, Inst, Math, Op, Reg, Regs, Scalar, Slot, Space};
 
-const SPILL: Access = Access { space: Space::Spill, offset: 0, volatile: false, aligned: true };
+const SPILL: Access = Access::new(Space::Spill, 0);
 
 /// A vector in memory, where a loop can index its lanes.
 #[derive(Clone, Copy)]
@@ -161,18 +162,9 @@ impl Widener<'_> {
     /// When all lanes update one address, a scan combines their operands, and one atomic does for all.
     fn pooled_atomic(&mut self, atomic: Atomic, inst: &Inst) -> Option<Reg> {
         let (ty, width) = (self.source.scalar(inst.results[0]), self.lanes.width);
-        let (combine, identity) = match atomic {
-            Atomic::Add | Atomic::Sub => (Op::Binary(BinaryOp::Add), 0),
-            Atomic::And => (Op::Binary(BinaryOp::And), u64::MAX),
-            Atomic::Or => (Op::Binary(BinaryOp::Or), 0),
-            Atomic::Xor => (Op::Binary(BinaryOp::Xor), 0),
-            Atomic::SMin => (Op::Math(Math::SMin), ty.ones() >> 1),
-            Atomic::SMax => (Op::Math(Math::SMax), !(ty.ones() >> 1)),
-            Atomic::UMin => (Op::Math(Math::UMin), u64::MAX),
-            Atomic::UMax => (Op::Math(Math::UMax), 0),
-            Atomic::Load | Atomic::Exchange | Atomic::CompareExchange => return None,
-        };
-        let (values, identity) = (self.all(inst.args[1]), self.b.constant(ty.times(width), identity));
+        let apply = atomic.arithmetic()?;
+        let combine = if atomic == Atomic::Sub { Op::Binary(BinaryOp::Add) } else { apply.clone() };
+        let (values, identity) = (self.all(inst.args[1]), self.b.constant(ty.times(width), atomic.identity(ty.bits())));
         let shifted =
             |b: &mut Builder, by: u32, it: Reg| shuffle(b, it, identity, |lane| lane.checked_sub(by).unwrap_or(width));
         let mut scan = self.b.select(self.mask, values, identity);
@@ -183,7 +175,6 @@ impl Widener<'_> {
         let total = self.lane(scan, width - 1);
         let old = self.b.op(inst.op.clone(), &[self.first(inst.args[0]), total], ty);
         let (old, before) = (self.splat(old), shifted(&mut self.b, 1, scan));
-        let apply = if atomic == Atomic::Sub { Op::Binary(BinaryOp::Sub) } else { combine };
         Some(self.b.op(apply, &[old, before], ty.times(width)))
     }
 }
