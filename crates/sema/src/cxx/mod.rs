@@ -18,6 +18,7 @@ mod pack;
 mod parse;
 mod replay;
 mod template;
+mod trace;
 
 pub(crate) use check::{Candidates, Form, is_trait};
 pub(crate) use keyword::{KEYWORDS, Keyword};
@@ -32,8 +33,9 @@ use self::{
     class::Class,
     pack::Pack,
     parse::{Lookahead, PathCache},
-    replay::{Context, Saved, SavedId, Trace, TraceId},
+    replay::{Context, Saved, SavedId},
     template::{Head, HeadId, TemplateInfo},
+    trace::{Trace, TraceId},
 };
 use crate::{
     Sema,

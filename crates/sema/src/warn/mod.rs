@@ -5,13 +5,14 @@
 
 mod conversion;
 mod flow;
+mod notice;
 mod syntax;
 mod unused;
 
+pub(crate) use notice::Notice;
 use oxcl_ast::{ExprId, FunctionId, StmtId};
 use oxcl_base::{Diagnostic, Level, Span, Warning, WarningLevels};
 use rustc_hash::FxHashMap;
-pub(crate) use unused::Notice;
 
 use crate::{Sema, check::Mark};
 

@@ -1,4 +1,4 @@
-//! Declarations and values that nothing uses, and the uses that an attribute warns of.
+//! Declarations and values that nothing uses.
 
 use oxcl_ast::{
     Cast, ExprId, ExprKind, FunctionFlags, FunctionId, LabelId, Linkage, StmtKind, Storage, TypeKind, VarFlags, VarId,
@@ -6,21 +6,12 @@ use oxcl_ast::{
 use oxcl_base::{Diagnostic, Level, Name, Span, Warning};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::BodyWatch;
+use super::{BodyWatch, Notice};
 use crate::{
     Sema,
-    parse::{AttributeKind, Declarator, Specifiers},
+    parse::{Declarator, Specifiers},
     scope::Entity,
 };
-
-/// What an attribute says about the uses of a function.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Notice {
-    Deprecated,
-    Unavailable,
-    MustUse,
-    MaybeUnused,
-}
 
 pub(super) struct Variable {
     id: VarId,
@@ -194,13 +185,7 @@ impl Sema<'_, '_> {
         declarator: &Declarator,
         is_new: bool,
     ) {
-        for attribute in specifiers.attributes.iter().chain(&declarator.attributes) {
-            match attribute.kind {
-                AttributeKind::Notice(notice) => self.watch.notices.entry(id).or_default().push(notice),
-                AttributeKind::Unused => self.watch.notices.entry(id).or_default().push(Notice::MaybeUnused),
-                _ => {}
-            }
-        }
+        self.add_notices(id, specifiers, declarator);
         let function = &self.unit[id];
         let is_inline = function.flags.contains(FunctionFlags::INLINE_HINT);
         match function.linkage {
@@ -226,10 +211,6 @@ impl Sema<'_, '_> {
         }
     }
 
-    fn has_notice(&self, function: FunctionId, notice: Notice) -> bool {
-        self.watch.notices.get(&function).is_some_and(|notices| notices.contains(&notice))
-    }
-
     pub(crate) fn warn_about_unit(&mut self) {
         std::mem::take(&mut self.watch.linter).finish(self.session, &self.unit);
         for (id, level) in std::mem::take(&mut self.watch.static_functions) {
@@ -239,26 +220,6 @@ impl Sema<'_, '_> {
                 let message = text!(self, "unused function {}", function.name);
                 self.report_late(level, Warning::UnusedFunction, function.span, message);
             }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn check_notices(&mut self, function: FunctionId, span: Span) {
-        if !self.watch.notices.is_empty() {
-            self.report_notices(function, span);
-        }
-    }
-
-    fn report_notices(&mut self, function: FunctionId, span: Span) {
-        let (name, declared) = (self.unit[function].name, self.unit[function].span);
-        let caller = self.bodies.first().map(|body| body.function);
-        let applies =
-            |notice| self.has_notice(function, notice) && !caller.is_some_and(|it| self.has_notice(it, notice));
-        if applies(Notice::Unavailable) {
-            error!(self, span, "{} is marked as unavailable", name).note(declared, "it is declared here");
-        } else if applies(Notice::Deprecated) {
-            warning!(self, DeprecatedDeclarations, span, "{} is deprecated", name)
-                .note(declared, "it is declared here");
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Form, Noexcept, Traits};
 use crate::{
     Sema,
     check::{Pending, Purpose},
-    cxx::replay::Subject,
+    cxx::trace::Subject,
     scope::{Entity, NameKind, ScopeKind},
 };
 

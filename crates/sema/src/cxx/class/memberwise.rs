@@ -182,7 +182,7 @@ impl Sema<'_, '_> {
     pub(in crate::cxx) fn default_member_value(&mut self, field: FieldId, this: Option<VarId>) -> ExprId {
         let oxcl_ast::Field { ty, span, record, .. } = self.unit.types[field];
         let Some(saved) = self.cpp.default_initializers.get(&field).copied() else { return self.error_expr(span) };
-        let subject = crate::cxx::replay::Subject::Entity(Entity::Type(self.class_type(record)));
+        let subject = crate::cxx::trace::Subject::Entity(Entity::Type(self.class_type(record)));
         let value = self.traced(subject, Span::NONE, |sema| {
             sema.splice(saved, None, |sema| {
                 sema.scopes.enter(ScopeKind::Block);

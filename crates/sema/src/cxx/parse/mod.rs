@@ -1,15 +1,18 @@
 //! The productions that C++ adds to C's, or changes (C++17, annex A).
 
+mod binding;
 mod class;
 mod declaration;
 mod declarator;
 mod enumeration;
 mod expression;
+mod fold;
 mod function;
 mod lambda;
 mod lookahead;
 mod namespace;
 mod path;
+mod skip;
 mod specifiers;
 mod statement;
 mod template;

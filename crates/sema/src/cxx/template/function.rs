@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Sema,
-    cxx::{check::Traits, replay::Subject},
+    cxx::{check::Traits, trace::Subject},
     parse::Declarator,
     scope::Entity,
 };

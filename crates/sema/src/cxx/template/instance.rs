@@ -7,7 +7,7 @@ use super::Arguments;
 use crate::{
     Sema,
     check::Tag,
-    cxx::{class::ClassFlags, replay::Subject},
+    cxx::{class::ClassFlags, trace::Subject},
     limits,
     scope::Entity,
 };

@@ -16,7 +16,7 @@ use oxcl_ast::{
 use oxcl_base::{List, Name, Span, id};
 use smallvec::SmallVec;
 
-use super::{pack::Element, replay::SavedId};
+use super::{pack::Element, replay::SavedId, trace::Subject};
 use crate::{
     Sema,
     check::Tag,
@@ -245,7 +245,7 @@ impl Sema<'_, '_> {
                 (Some(given), _) => given,
                 (None, _) if parameter.is_pack => Argument::Pack(List::EMPTY),
                 (None, Some(default)) => {
-                    let subject = super::replay::Subject::Arguments(template, self.unit.types.intern_arguments(&done));
+                    let subject = Subject::Arguments(template, self.unit.types.intern_arguments(&done));
                     self.traced(subject, span, |this| {
                         this.substituting(|this| this.replay(template, default, &done, Self::default_template_argument))
                     })?

@@ -1,4 +1,4 @@
-//! What C++ for OpenCL demands of kernels, and C++ of methods and operators.
+//! What the declaration of a kernel, a method or an operator must not say.
 
 use oxcl_ast::{Function, Parent, QualType, Qualifiers, Role, TypeKind};
 use oxcl_base::{AddressSpace, Span};
