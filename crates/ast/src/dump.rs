@@ -13,8 +13,8 @@ use std::fmt::Write;
 use oxcl_base::{Name, Session, Span};
 
 use crate::{
-    Category, ExprFlags, ExprId, ExprKind, Function, LogicalOp, Node, QualType, StmtId, StmtKind, Storage, UnaryOp,
-    Unit, Unroll, VarId,
+    Category, ExprFlags, ExprId, ExprKind, Function, Node, QualType, StmtId, StmtKind, Storage, UnaryOp, Unit, Unroll,
+    VarId,
 };
 
 /// Past this depth lines are indented no further and carry their depth as a number, so the text stays linear.
@@ -158,7 +158,7 @@ impl Dumper<'_> {
             ExprKind::Unary(UnaryOp::Not, _) => "unary !".to_owned(),
             ExprKind::Binary(op, ..) => format!("binary {}", op.spelling()),
             ExprKind::Offset { subtract, .. } => format!("offset {}", if subtract { '-' } else { '+' }),
-            ExprKind::Logical(op, ..) => format!("logical {}", if op == LogicalOp::And { "&&" } else { "||" }),
+            ExprKind::Logical(op, ..) => format!("logical {}", op.spelling()),
             ExprKind::Update { op, postfix, .. } => {
                 format!("update {}={}", op.spelling(), if postfix { " postfix" } else { "" })
             }

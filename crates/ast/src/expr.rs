@@ -265,6 +265,12 @@ pub enum BinaryOp {
     Ge,
 }
 
+impl LogicalOp {
+    pub fn spelling(self) -> &'static str {
+        if self == Self::And { "&&" } else { "||" }
+    }
+}
+
 impl BinaryOp {
     #[inline]
     pub fn is_comparison(self) -> bool {

@@ -1,7 +1,7 @@
 //! Reporting. `error!` and `warning!` format like `format!`, and quote the names and types among their arguments.
 
 use oxcl_ast::{ExprId, QualType};
-use oxcl_base::{AddressSpace, Diagnostic, Name};
+use oxcl_base::{AddressSpace, Diagnostic, Name, Span};
 
 use crate::Sema;
 
@@ -81,4 +81,11 @@ impl Sema<'_, '_> {
 /// "1 argument", "2 arguments".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Offers the name that was probably meant at `span`, if there is one.
+pub(crate) fn suggest(diagnostic: &mut Diagnostic, span: Span, near: Option<String>) {
+    if let Some(near) = near {
+        diagnostic.help(format!("did you mean '{near}'?")).fix(span, near);
+    }
 }

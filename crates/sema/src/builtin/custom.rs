@@ -138,7 +138,7 @@ impl Sema<'_, '_> {
     /// `pointer`, as a pointer to `pointee`.
     pub(super) fn repoint(&mut self, pointer: ExprId, pointee: QualType) -> ExprId {
         let ty = self.unit.types.pointer_to(pointee);
-        if self.unit.types.same(self.ty(pointer), ty) { pointer } else { self.cast_node(Cast::Pointer, pointer, ty) }
+        self.as_pointer(pointer, ty)
     }
 
     /// The bytes of a string literal, before or after it has become a pointer.
@@ -152,10 +152,6 @@ impl Sema<'_, '_> {
 
     pub(super) fn int_operand(&mut self, value: u32, call: Call<'_>) -> ExprId {
         self.int_literal(value.into(), QualType::UINT, call.span)
-    }
-
-    pub(super) fn size_type(&self) -> QualType {
-        QualType::scalar(self.unit.types.size_type())
     }
 
     pub(super) fn intrinsic_call(&mut self, op: Intrinsic, args: &[ExprId], ty: QualType, call: Call<'_>) -> ExprId {

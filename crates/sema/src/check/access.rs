@@ -3,8 +3,7 @@
 use oxcl_ast::{ExprId, ExprKind, FieldId, RecordId, TypeKind};
 use oxcl_base::{Name, Span, nearest};
 
-use super::names::suggest;
-use crate::Sema;
+use crate::{Sema, message::suggest};
 
 impl Sema<'_, '_> {
     pub(crate) fn build_index(&mut self, base: ExprId, index: ExprId, brackets: Span) -> ExprId {

@@ -43,13 +43,7 @@ impl Sema<'_, '_> {
                 text!(self, "{} has a const field", expr.ty)
             }
             (_, TypeKind::Atomic(_)) => "an atomic object is changed only by functions such as atomic_store".to_owned(),
-            (
-                _,
-                TypeKind::Image(_)
-                | TypeKind::Pipe(..)
-                | TypeKind::Block(_)
-                | TypeKind::Opaque(oxcl_ast::Opaque::Sampler),
-            ) => {
+            _ if self.is_handle(expr.ty) => {
                 text!(self, "an object of type {} keeps its first value", expr.ty)
             }
             (_, TypeKind::Scalar(Scalar::Half)) if !self.require_half(at, "storing a value of", expr.ty) => {

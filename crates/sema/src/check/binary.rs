@@ -334,6 +334,6 @@ impl Sema<'_, '_> {
                 return self.prvalue(ExprKind::Logical(op, left, right), ty, span);
             }
         }
-        self.refuse_operands(if op == LogicalOp::And { "&&" } else { "||" }, left, right, at)
+        self.refuse_operands(op.spelling(), left, right, at)
     }
 }

@@ -23,6 +23,18 @@ impl Sema<'_, '_> {
         scalar
     }
 
+    /// Returns the type that holds its value until the enumeration is complete.
+    pub(crate) fn add_enumerator(&mut self, id: EnumId, name: Name, span: Span, value: i128) -> Scalar {
+        self.unit.types[id].enumerators.push((name, value));
+        let fixed = self.unit.types[id].underlying;
+        let candidates =
+            fixed.map_or(&[Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong][..], |_| fixed.as_slice());
+        candidates.iter().copied().find(|&scalar| holds(scalar, value)).unwrap_or_else(|| {
+            error!(self, span, "the value {value} does not fit this enumeration");
+            candidates[0]
+        })
+    }
+
     /// Returns its value, which is `next` unless one is given.
     pub(crate) fn declare_enumerator(
         &mut self,
@@ -34,18 +46,12 @@ impl Sema<'_, '_> {
         next: i128,
     ) -> i128 {
         let value = value.and_then(|value| self.integer_constant(value, "an enumerator's value")).unwrap_or(next);
-        let fixed = self.unit.types[id].underlying;
-        let candidates =
-            fixed.map_or(&[Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong][..], |_| fixed.as_slice());
-        let scalar = candidates.iter().copied().find(|&scalar| holds(scalar, value)).unwrap_or_else(|| {
-            error!(self, span, "the value {value} does not fit this enumeration");
-            candidates[0]
-        });
+
+        let scalar = self.add_enumerator(id, name, span, value);
         if let Some((_, earlier)) = self.earlier_declaration(name) {
             self.redefinition(name, span, earlier, "");
         }
-        let ty = if fixed.is_some() { ty } else { QualType::scalar(scalar) };
-        self.unit.types[id].enumerators.push((name, value));
+        let ty = if self.unit.types[id].underlying.is_some() { ty } else { QualType::scalar(scalar) };
         let entity = Entity::Enumerator { ty, value: scalar.wrap(value as u64) };
         self.scopes.declare(NameKind::Ordinary, name, span, entity);
         self.index_entity(name, span, entity, Usage::Definition);

@@ -20,6 +20,11 @@ impl Measure {
 }
 
 impl Sema<'_, '_> {
+    /// `size_t`.
+    pub(crate) fn size_type(&self) -> QualType {
+        QualType::scalar(self.unit.types.size_type())
+    }
+
     pub(crate) fn size_literal(&mut self, value: u64, span: Span) -> ExprId {
         let scalar = self.unit.types.size_type();
         self.int_literal(scalar.wrap(value), QualType::scalar(scalar), span)
@@ -87,7 +92,7 @@ impl Sema<'_, '_> {
             };
         }
         let address = self.build_address(place, span);
-        let offset = self.build_cast(QualType::scalar(self.unit.types.size_type()), address, span);
+        let offset = self.build_cast(self.size_type(), address, span);
         self.try_integer(offset).map_or(offset, |offset| self.size_literal(offset as u64, span))
     }
 

@@ -7,6 +7,7 @@ use super::{Overloads, Pending};
 use crate::{
     Sema,
     index::Usage,
+    message::suggest,
     scope::{Entity, NameKind},
 };
 
@@ -141,11 +142,5 @@ impl Sema<'_, '_> {
             self.keywords.iter().filter(|(_, keyword)| keyword.is_some_and(|it| it.begins_declaration() == is_type));
         let own = own.chain(keywords.map(|(name, _)| name)).map(|name| names.text(name));
         nearest(&names.text(name), own.chain(self.library_names(is_type).map(Into::into))).map(Into::into)
-    }
-}
-
-pub(super) fn suggest(diagnostic: &mut oxcl_base::Diagnostic, span: Span, near: Option<String>) {
-    if let Some(near) = near {
-        diagnostic.help(format!("did you mean '{near}'?")).fix(span, near);
     }
 }

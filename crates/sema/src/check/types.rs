@@ -294,15 +294,20 @@ impl Sema<'_, '_> {
         let Declarator { name, span, ty, .. } = *declarator;
         self.refuse_function_specifiers(specifiers);
         let align = self.object_attributes(specifiers, declarator).align;
+        self.declare_alias(Alias { name, span, ty, align });
+    }
+
+    pub(crate) fn declare_alias(&mut self, alias: Alias) {
+        let Alias { name, span, ty, .. } = alias;
         if self.may_name_type(name, span, ty) {
             self.name_unnamed_tag(ty, name);
-            let alias = self.unit.types.add_alias(Alias { name, span, ty, align });
+            let alias = self.unit.types.add_alias(alias);
             self.scopes.declare(NameKind::Ordinary, name, span, Entity::Type(alias));
         }
     }
 
     /// A typedef may repeat an earlier one, but clash with nothing.
-    pub(crate) fn may_name_type(&mut self, name: oxcl_base::Name, span: Span, ty: QualType) -> bool {
+    fn may_name_type(&mut self, name: oxcl_base::Name, span: Span, ty: QualType) -> bool {
         match self.earlier_declaration(name) {
             Some((Entity::Type(earlier), _)) if ty.is_error() || earlier.is_error() => {}
             Some((Entity::Type(earlier), at))

@@ -1,6 +1,6 @@
 //! Prefix operators (C99 6.5.3).
 
-use oxcl_ast::{BinaryOp, Cast, Category, ExprFlags, ExprId, ExprKind, FunctionFlags, Opaque, TypeKind, UnaryOp};
+use oxcl_ast::{BinaryOp, Cast, Category, ExprFlags, ExprId, ExprKind, FunctionFlags, TypeKind, UnaryOp};
 use oxcl_base::Span;
 
 use crate::Sema;
@@ -100,7 +100,7 @@ impl Sema<'_, '_> {
             _ if expr.category != Category::LValue => text!(self, "a temporary value of type {}", expr.ty),
             (ExprKind::Swizzle { .. } | ExprKind::Lane { .. }, _) => "a vector's component".to_owned(),
             (ExprKind::Member { field, .. }, _) if types[field].bits.is_some() => "a bit-field".to_owned(),
-            (_, TypeKind::Image(_) | TypeKind::Pipe(..) | TypeKind::Block(_) | TypeKind::Opaque(Opaque::Sampler)) => {
+            _ if self.is_handle(expr.ty) => {
                 text!(self, "an object of type {}", expr.ty)
             }
             _ => return self.address_of(operand, span),

@@ -13,6 +13,12 @@ impl Sema<'_, '_> {
         self.scopes[self.scopes.current()].depth > 0
     }
 
+    /// Whether this is the definition of a template or an instance of one.
+    #[inline]
+    pub(crate) fn in_template(&self) -> bool {
+        self.scopes[self.scopes.current()].is_templated
+    }
+
     #[inline]
     pub(crate) fn is_dependent(&self, expr: ExprId) -> bool {
         self.unit.types.is_dependent(self.ty(expr))

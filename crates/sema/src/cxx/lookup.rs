@@ -360,6 +360,11 @@ impl Sema<'_, '_> {
         id.map_or(Scopes::FILE, |id| self.scopes[id].view.unwrap_or(id))
     }
 
+    /// The class that a declaration here adds a member to.
+    pub(super) fn declaring_class(&self) -> Option<RecordId> {
+        self.scopes[self.declaring_scope()].record()
+    }
+
     pub(crate) fn nearest_namespace(&self) -> ScopeId {
         let id = self.scopes.outwards(self.scopes.current()).find(|&id| self.scopes[id].kind == ScopeKind::Namespace);
         id.map_or(Scopes::FILE, |id| self.scopes[id].view.unwrap_or(id))

@@ -41,11 +41,7 @@ pub(super) struct PatternStart {
 impl Sema<'_, '_> {
     /// `sort` is `None` for a pack of types.
     pub(super) fn new_pack(&mut self, name: Name, sort: Option<Sort>, elements: Vec<Element>) -> Entity {
-        let unknown = Term::Name(name);
-        let placeholder = match sort {
-            Some(sort) => Entity::Unknown(self.unit.types.intern_term(unknown), sort),
-            None => Entity::Type(self.unit.types.dependent(unknown)),
-        };
+        let placeholder = self.unknown_entity(Term::Name(name), sort);
         Entity::Pack(self.cpp.packs.push_and_get_key(Pack { name, elements, placeholder }))
     }
 

@@ -5,7 +5,13 @@ use oxcl_base::{AddressSpace, Arch, Name, Span, nearest};
 use oxcl_preprocess::TokenKind as T;
 use smallvec::SmallVec;
 
-use crate::{Sema, keyword::Keyword as K, message::count, tokens::Parse, warn::Notice};
+use crate::{
+    Sema,
+    keyword::Keyword as K,
+    message::{count, suggest},
+    tokens::Parse,
+    warn::Notice,
+};
 
 #[derive(Clone)]
 pub(crate) struct Attribute {
@@ -284,11 +290,9 @@ impl Sema<'_, '_> {
             Some(Unsupported) => _ = error!(self, span, "the {} attribute is not supported", name),
             Some(_) => {}
             None => {
-                let near = nearest(&self.session.names.text(name), ATTRIBUTES.iter().map(|&(known, _)| known));
-                let diagnostic = warning!(self, UnknownAttributes, span, "unknown attribute {} is ignored", name);
-                if let Some(near) = near {
-                    diagnostic.help(format!("did you mean '{near}'?")).fix(span, near);
-                }
+                let near =
+                    nearest(&self.session.names.text(name), ATTRIBUTES.iter().map(|&(known, _)| known)).map(Into::into);
+                suggest(warning!(self, UnknownAttributes, span, "unknown attribute {} is ignored", name), span, near);
             }
         }
         if self.at(T::LParen) {

@@ -80,7 +80,7 @@ impl Sema<'_, '_> {
         // An error leaves holes in the tree, which would look like missing uses and returns.
         if let Some(statements) = statements.filter(|_| !self.session.diagnostics.has_hard_errors()) {
             // What is idle or dead in one instance of a template need not be in another.
-            if self.scopes[self.scopes.current()].is_templated {
+            if self.in_template() {
                 watch.if_reached.clear();
             } else {
                 self.warn_about_unused(&watch);

@@ -96,7 +96,7 @@ impl Sema<'_, '_> {
 
     /// A pointer to a member as the integer that it is.
     pub(super) fn member_pointer_bits(&mut self, value: ExprId) -> ExprId {
-        self.cast_node(Cast::Reinterpret, value, QualType::scalar(self.unit.types.size_type()))
+        self.cast_node(Cast::Reinterpret, value, self.size_type())
     }
 
     /// To `bool`, or to a member of a derived class.

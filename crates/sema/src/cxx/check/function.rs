@@ -209,7 +209,7 @@ impl Sema<'_, '_> {
             () if has_c_linkage && (function.is_kernel() || specifiers.inline.is_none()) => Linkage::External,
             () if self.is_in_unnamed_namespace(scope) => Linkage::Internal,
             () if specifiers.inline.is_some() || function.flags.contains(F::CONSTEXPR) => Linkage::Inline,
-            () if self.scopes[self.scopes.current()].is_templated => Linkage::Inline,
+            () if self.in_template() => Linkage::Inline,
             () => Linkage::External,
         };
         function.declared = self.with_default_receiver(function.declared, function.role);
@@ -293,7 +293,7 @@ impl Sema<'_, '_> {
         let Function { name, span, origin, flags, declared, .. } = function;
         let id = self.add_function(function);
         self.adopt_declarator(id, declarator, true);
-        let is_templated = self.scopes[self.scopes.current()].is_templated;
+        let is_templated = self.in_template();
         let traits = &mut self.info_mut(id).traits;
         traits.set(Traits::EXPLICIT, specifiers.words.contains(W::EXPLICIT));
         traits.set(Traits::TEMPLATED, is_templated);
@@ -406,7 +406,7 @@ impl Sema<'_, '_> {
     ) -> Option<Declared> {
         let (id, types) = (earlier.function, &self.unit.types);
         let result = |ty| types.signature(types.canonical(ty)).map(|it| it.result);
-        let (old, in_class) = (&self.unit[id], self.scopes[self.declaring_scope()].record());
+        let (old, in_class) = (&self.unit[id], self.declaring_class());
         let is_instance = old.origin.template.is_some();
         let problem = match () {
             () if result(old.declared) != result(new.declared) => {

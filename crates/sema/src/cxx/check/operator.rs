@@ -1,6 +1,6 @@
 //! Operators, which classes and enumerations may overload (C++17 16.3.1.2, 16.5, 16.6).
 
-use oxcl_ast::{BinaryOp, Category, ExprId, ExprKind, LogicalOp, QualType, Reference, TypeKind};
+use oxcl_ast::{BinaryOp, Category, ExprId, ExprKind, QualType, Reference, TypeKind};
 use oxcl_base::{AddressSpace, Span};
 
 use super::{
@@ -25,13 +25,7 @@ impl Infix {
     pub(in crate::cxx) fn spelling(self) -> &'static str {
         match self {
             Self::Binary(op) => op.spelling(),
-            Self::Logical(op) => {
-                if op == LogicalOp::And {
-                    "&&"
-                } else {
-                    "||"
-                }
-            }
+            Self::Logical(op) => op.spelling(),
             Self::Assign => "=",
             Self::Update(op) => ["+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="][op as usize],
             Self::Comma => ",",

@@ -19,15 +19,18 @@ impl Sema<'_, '_> {
         self.lvalue(ExprKind::Deref(value), referent, self.span_of(place))
     }
 
+    /// The `x` of `{x}`, if a reference to `referent` binds to it as it would without the braces.
+    pub(super) fn lone_related_item(&mut self, arg: ExprId, referent: QualType) -> Option<ExprId> {
+        let &Pending::Braces(items) = self.pending(arg)? else { return None };
+        let [only] = self.unit[items][..] else { return None };
+        (self.pending(only).is_none() && self.derivation(self.ty(only), referent).is_some()).then_some(only)
+    }
+
     /// The pointer that a reference of type `ty` is to hold.
     pub(super) fn bind_reference(&mut self, ty: QualType, arg: ExprId, form: Form, purpose: Purpose) -> ExprId {
         let TypeKind::Reference(referent, kind) = self.unit.types.kind(ty) else { return arg };
         let (arg, span) = (self.single_function(arg), self.span_of(arg));
-        if let Some(&Pending::Braces(items)) = self.pending(arg)
-            && let [only] = self.unit[items][..]
-            && self.pending(only).is_none()
-            && self.derivation(self.ty(only), referent).is_some()
-        {
+        if let Some(only) = self.lone_related_item(arg, referent) {
             return self.bind_reference(ty, only, form, purpose);
         }
         let from = self.ty(arg);

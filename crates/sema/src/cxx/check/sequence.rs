@@ -169,11 +169,7 @@ impl Sema<'_, '_> {
         allows_user: bool,
     ) -> Option<Sequence> {
         let bound = |sequence| Sequence { binding: Some(Binding { referent, kind: Some(kind) }), ..sequence };
-        if let Some(&Pending::Braces(items)) = self.pending(arg)
-            && let [only] = self.unit[items][..]
-            && self.pending(only).is_none()
-            && self.derivation(self.ty(only), referent).is_some()
-        {
+        if let Some(only) = self.lone_related_item(arg, referent) {
             return self.sequence(only, to, allows_user);
         }
         let arg = self.single_function(arg);

@@ -72,7 +72,7 @@ impl Sema<'_, '_> {
             var.linkage = Linkage::Internal;
         }
         if var.linkage == Linkage::External && var.flags.contains(VarFlags::DEFINED) {
-            let is_shared = is_inline || (in_class && has_init) || self.scopes[self.scopes.current()].is_templated;
+            let is_shared = is_inline || (in_class && has_init) || self.in_template();
             var.linkage = if self.is_in_unnamed_namespace(scope) {
                 Linkage::Internal
             } else if is_shared {
@@ -119,7 +119,7 @@ impl Sema<'_, '_> {
         let old = self.unit[id];
         // A constant that the class initialises may be defined again outside it, to no effect.
         let is_repeat = old.flags.contains(VarFlags::DEFINED) && matches!(old.origin.parent, Parent::Record(_));
-        if is_repeat && (!has_init || self.scopes[self.scopes.current()].is_templated) {
+        if is_repeat && (!has_init || self.in_template()) {
             return self.unit.vars.push_and_get_key(Var { flags: VarFlags::INVALID, ..new });
         }
         let merged = self.merge_variable(id, new, has_init);

@@ -126,7 +126,7 @@ impl Sema<'_, '_> {
 
     /// A reference to `get<index>(whole)`.
     fn tuple_part(&mut self, whole: VarId, ty: QualType, index: usize, span: Span, out: &mut Statements) -> Entity {
-        let position = Argument::Value(QualType::scalar(self.unit.types.size_type()), index as u64);
+        let position = Argument::Value(self.size_type(), index as u64);
         let (name, written, object) =
             (self.intern("get"), self.unit.types.intern_arguments(&[position]), self.build_var(whole, span));
         if !matches!(self.unit.types.kind(self.unit[whole].ty), TypeKind::Reference(_, Reference::LValue)) {

@@ -195,7 +195,7 @@ impl Sema<'_, '_> {
         }
         if self.in_pattern() {
             let Entity::Type(ty) = self.bind_unknown(name, span, None) else { return Err(SyntaxError) };
-            if let Some(class) = qualifier.and(self.scopes[self.declaring_scope()].record()) {
+            if let Some(class) = qualifier.and(self.declaring_class()) {
                 self.add_outside_definition(class, name);
             }
             return if usage == TagUse::Definition {
@@ -237,7 +237,7 @@ impl Sema<'_, '_> {
         }
         self.unit.types[record].span = span;
         let is_member = matches!(origin.parent, Parent::Record(_)) && !name.is_empty() && origin.template.is_none();
-        if is_member && self.scopes[self.scopes.current()].is_templated {
+        if is_member && self.in_template() {
             self.class_mut(record).deferred = Some((self.save(), key.is_class));
             self.skip_definition(false);
             return self.attributes(&mut Vec::new());

@@ -91,7 +91,7 @@ impl Sema<'_, '_> {
 
     /// What follows `template <...>`, up to the body or the initialiser.
     pub(in crate::cxx) fn templated_declarator(&mut self) -> Parse<(Specifiers, Declarator)> {
-        let place = if self.scopes[self.declaring_scope()].record().is_some() { Place::Field } else { Place::File };
+        let place = if self.declaring_class().is_some() { Place::Field } else { Place::File };
         let parse = |this: &mut Self| {
             let specifiers = this.specifiers(place)?;
             let declarator = this.declarator(&specifiers, Naming::Required)?;
@@ -104,7 +104,7 @@ impl Sema<'_, '_> {
         if place != Place::Block && self.at_deduction_guide() {
             return self.deduction_guide(intro);
         }
-        let (outer, class) = (self.scopes.current(), self.scopes[self.declaring_scope()].record());
+        let (outer, class) = (self.scopes.current(), self.declaring_class());
         let first = |this: &mut Self| {
             let specifiers = this.specifiers(place)?;
             let has_declarator = !this.at(T::Semi) && !this.at_structured_binding();
@@ -223,7 +223,7 @@ impl Sema<'_, '_> {
 
     /// Binds the name of a member of a template's definition, of which nothing but the name is known.
     pub(super) fn bind_unknown(&mut self, name: Name, span: Span, sort: Option<Sort>) -> Entity {
-        let owner = match self.scopes[self.declaring_scope()].record() {
+        let owner = match self.declaring_class() {
             Some(record) => self.class_type(record),
             None => self
                 .unit
@@ -259,7 +259,7 @@ impl Sema<'_, '_> {
             error!(self, declarator.span, "this declaration names no type, and declares no function");
             return Err(SyntaxError);
         }
-        let class = self.scopes[self.declaring_scope()].record();
+        let class = self.declaring_class();
         let is_qualified = declarator.cxx.qualifier.is_some();
         match class {
             Some(class) if self.declares_into_pattern() => {
@@ -312,7 +312,7 @@ impl Sema<'_, '_> {
             let saved = self.save();
             self.cpp.default_initializers.insert(field, saved);
             self.skip_initializer();
-            if !self.scopes[self.scopes.current()].is_templated {
+            if !self.in_template() {
                 self.cpp.here.late.push(Late::Initializer(field));
             }
         }
@@ -366,10 +366,7 @@ impl Sema<'_, '_> {
         let has_init = matches!(self.token().kind, T::Eq | T::LBrace | T::LParen);
         let var = self.declare_cxx_variable(specifiers, declarator, has_init, instance);
         let is_member = matches!(self.unit[var].origin.parent, Parent::Record(_)) && instance.is_none();
-        let is_lazy = is_member
-            && has_init
-            && self.scopes[self.scopes.current()].is_templated
-            && self.unit.types.layout(declarator.ty).is_some();
+        let is_lazy = is_member && has_init && self.in_template() && self.unit.types.layout(declarator.ty).is_some();
         if is_lazy && declarator.cxx.qualifier.is_none() && !self.unit[var].flags.contains(VarFlags::INVALID) {
             let saved = self.save();
             self.cpp.lazy_variables.insert(var, saved);

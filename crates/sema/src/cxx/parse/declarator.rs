@@ -125,7 +125,7 @@ impl Sema<'_, '_> {
         if path.is_invalid || !path.qualifier.is_none_or(|qualifier| self.enter_qualifier(qualifier, path.span)) {
             return Err(crate::tokens::SyntaxError);
         }
-        let class = self.scopes[self.declaring_scope()].record().map(|record| self.class_type(record));
+        let class = self.declaring_class().map(|record| self.class_type(record));
         if path.role == Role::Destructor
             && !class.is_some_and(|class| self.unit.types.same(class, path.target))
             && !path.target.is_error()
@@ -143,7 +143,7 @@ impl Sema<'_, '_> {
                 self.unit.types.record(ty).or_else(|| self.pattern_of(ty)).and_then(|record| self.class(record).scope)
             }
         };
-        let is_friend = self.in_pattern() && self.scopes[self.declaring_scope()].record().is_some();
+        let is_friend = self.in_pattern() && self.declaring_class().is_some();
         match scope {
             Some(scope) => {
                 self.enter_view(scope);
@@ -164,7 +164,7 @@ impl Sema<'_, '_> {
     }
 
     pub(crate) fn cxx_function_layer(&mut self) -> Parse<(List<VarId>, bool, FunctionExtras)> {
-        let (open, outer, class) = (self.bump(), self.scopes.current(), self.scopes[self.declaring_scope()].record());
+        let (open, outer, class) = (self.bump(), self.scopes.current(), self.declaring_class());
         self.scopes.enter(ScopeKind::Prototype);
         let mut extras = FunctionExtras { scope: Some(self.scopes.current()), ..FunctionExtras::default() };
         let mut params = Parameters::new();
@@ -326,9 +326,7 @@ impl Sema<'_, '_> {
             self.require_half(name, "declaring function return value of", result);
         }
         // A template argument or `decltype` may bring an address space that nobody wrote.
-        if result.space().is_some_and(|space| space != AddressSpace::Private)
-            && !self.scopes[self.scopes.current()].is_templated
-        {
+        if result.space().is_some_and(|space| space != AddressSpace::Private) && !self.in_template() {
             error!(self, name, "a function's result cannot have an address space");
         }
         let mut list = SmallVec::<[QualType; 16]>::new();

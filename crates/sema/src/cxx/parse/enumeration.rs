@@ -34,15 +34,12 @@ impl Sema<'_, '_> {
             self.declare_enum(name, span, is_scoped, fixed).map(|(ty, id)| (ty, Some(id)))?
         };
         if self.at(T::LBrace) {
-            let (outer, holder) = (
-                self.scopes.enter(ScopeKind::Enum),
-                (!is_scoped).then(|| self.scopes[self.scopes.current()].parent).flatten(),
-            );
+            let outer = self.scopes.enter(ScopeKind::Enum);
             let scope = self.scopes.current();
             let parsed =
                 self.cxx_enumerators(id, ty).and_then(|names| self.attributes(&mut attributes).map(|()| names));
             self.scopes.leave_to(outer);
-            self.finish_enum(id, ty, &parsed?, scope, holder.is_some(), &attributes);
+            self.finish_enum(id, ty, &parsed?, scope, is_scoped, &attributes);
             self.after_tag_body(place)?;
         }
         Ok(ty)
@@ -98,7 +95,6 @@ impl Sema<'_, '_> {
             }
             let entity = match id {
                 Some(id) => {
-                    let fixed = self.unit.types[id].underlying;
                     let value = value.map(|value| {
                         if self.is_scoped_enum(self.ty(value)) {
                             self.convert(value, QualType::LONG, Purpose::Initialize)
@@ -108,13 +104,7 @@ impl Sema<'_, '_> {
                     });
                     next =
                         value.and_then(|value| self.integer_constant(value, "an enumerator's value")).unwrap_or(next);
-                    let candidates = fixed
-                        .map_or(&[Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong][..], |_| fixed.as_slice());
-                    let scalar = candidates.iter().copied().find(|&scalar| holds(scalar, next)).unwrap_or_else(|| {
-                        error!(self, span, "the value {next} does not fit this enumeration");
-                        candidates[0]
-                    });
-                    self.unit.types[id].enumerators.push((name, next));
+                    let scalar = self.add_enumerator(id, name, span, next);
                     next += 1;
                     Entity::Enumerator { ty: QualType::scalar(scalar), value: scalar.wrap((next - 1) as u64) }
                 }
@@ -135,7 +125,7 @@ impl Sema<'_, '_> {
         ty: QualType,
         names: &[(Name, Span)],
         scope: ScopeId,
-        is_open: bool,
+        is_scoped: bool,
         attributes: &[crate::parse::Attribute],
     ) {
         if let Some(id) = id.filter(|&id| self.unit.types[id].underlying.is_none()) {
@@ -154,7 +144,7 @@ impl Sema<'_, '_> {
             };
             self.scopes.declare_in(scope, NameKind::Ordinary, name, span, entity);
             self.index_entity(name, span, entity, Usage::Definition);
-            if is_open {
+            if !is_scoped {
                 if let Some((_, earlier)) = self.earlier_declaration(name) {
                     self.redefinition(name, span, earlier, "");
                 }

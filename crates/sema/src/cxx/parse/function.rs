@@ -72,7 +72,7 @@ impl Sema<'_, '_> {
         if intro == Intro::Instantiation && !self.cpp.here.is_extern_template {
             self.export_function(id, declarator.span);
         }
-        if !self.scopes[self.scopes.current()].is_templated && !self.info(id).defaults.is_empty() {
+        if !self.in_template() && !self.info(id).defaults.is_empty() {
             if class.is_some() {
                 self.cpp.here.late.push(Late::DefaultArguments(id))
             } else {
@@ -93,7 +93,7 @@ impl Sema<'_, '_> {
         intro: Intro,
         befriender: Option<RecordId>,
     ) -> Option<Declared> {
-        let class = self.scopes[self.declaring_scope()].record().filter(|_| befriender.is_none());
+        let class = self.declaring_class().filter(|_| befriender.is_none());
         let scope = if class.is_some() { self.declaring_scope() } else { self.nearest_namespace() };
         let function = self.describe_cxx_function(specifiers, declarator, scope);
         self.check_cxx_function(&function, specifiers, declarator, intro).then_some(())?;
@@ -122,7 +122,7 @@ impl Sema<'_, '_> {
         intro: Intro,
         in_class: bool,
     ) -> Parse<()> {
-        let is_templated = self.scopes[self.scopes.current()].is_templated;
+        let is_templated = self.in_template();
         let traits = self.info(id).traits;
         // An explicit specialisation of a member stands in place of the template's own definition.
         let is_superseded = is_templated
@@ -157,8 +157,7 @@ impl Sema<'_, '_> {
         let mut is_lazy = is_templated && !self.in_pattern();
         if let (Some(template), Intro::Head(head, start)) = (template, intro) {
             self.cpp.templates[template].definition = Some(self.source(head, start));
-            // Within an instance, it was checked with the template that it comes from.
-            if self.scopes[self.cpp.heads[head].scope].is_templated {
+            if self.is_rechecked(head) {
                 self.skip_definition(self.at(T::Colon));
                 return Ok(());
             }
@@ -229,8 +228,7 @@ impl Sema<'_, '_> {
     /// What a constructor or a destructor does to the members.
     fn prologue(&mut self, id: FunctionId) -> Parse<Vec<StmtId>> {
         if self.at_cxx(X::Try) {
-            error!(self, self.span(), "C++ for OpenCL has no exceptions");
-            return Err(SyntaxError);
+            return Err(self.refuse_try());
         }
         let (mut out, span, role) = (Vec::new(), self.unit[id].span, self.unit[id].role);
         let (Parent::Record(record), Some(&this), Role::Constructor | Role::Destructor) =

@@ -127,7 +127,7 @@ impl Sema<'_, '_> {
         } else if self.at_alias() {
             let (name, span) = self.name("a name")?;
             let ty = self.aliased_type()?;
-            self.declare_alias(name, span, ty);
+            self.declare_alias(Alias { name, span, ty, align: None });
         } else {
             loop {
                 self.list_element(
@@ -160,17 +160,9 @@ impl Sema<'_, '_> {
         })
     }
 
-    fn declare_alias(&mut self, name: Name, span: Span, ty: QualType) {
-        if self.may_name_type(name, span, ty) {
-            self.name_unnamed_tag(ty, name);
-            let alias = self.unit.types.add_alias(Alias { name, span, ty, align: None });
-            self.scopes.declare(NameKind::Ordinary, name, span, Entity::Type(alias));
-        }
-    }
-
     /// Carries out one using-declarator. Returns whether it was valid.
     fn bring_in(&mut self, path: &Path) -> bool {
-        let class = self.scopes[self.declaring_scope()].record();
+        let class = self.declaring_class();
         let from = if let Some(Qualifier::Type(ty)) = path.qualifier { self.unit.types.record(ty) } else { None };
         let is_base = class
             .zip(from)

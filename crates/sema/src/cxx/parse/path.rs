@@ -370,7 +370,7 @@ impl Sema<'_, '_> {
     fn destroyed_type(&mut self, qualifier: Option<Qualifier>, mode: Mode) -> Parse<QualType> {
         let class = match (qualifier, mode) {
             (Some(Qualifier::Type(ty)), _) | (_, Mode::Member(ty)) => Some(ty),
-            _ => self.scopes[self.declaring_scope()].record().map(|record| self.class_type(record)),
+            _ => self.declaring_class().map(|record| self.class_type(record)),
         };
         let is_own = |ty| {
             self.unit.types.is_dependent(ty)
@@ -420,7 +420,11 @@ impl Sema<'_, '_> {
     /// A name that must be a type.
     pub(super) fn type_path(&mut self) -> Parse<QualType> {
         let path = self.path(Mode::Type)?;
-        Ok(self.path_type(&path).unwrap_or_else(|| self.refuse_as_type(&path)))
+        Ok(self.required_type(&path))
+    }
+
+    pub(super) fn required_type(&mut self, path: &Path) -> QualType {
+        self.path_type(path).unwrap_or_else(|| self.refuse_as_type(path))
     }
 
     /// The type that a path names, if it names one. A class template's name stands for a type to be deduced.

@@ -40,7 +40,7 @@ impl Sema<'_, '_> {
             X::Class => return self.nested(|this| this.class_specifier(place, specifiers)).map(Some),
             X::Typename | X::Decltype => {
                 let path = self.path(Mode::Expression)?;
-                return Ok(Some(self.path_type(&path).unwrap_or_else(|| self.refuse_as_type(&path))));
+                return Ok(Some(self.required_type(&path)));
             }
             X::Namespace | X::Template | X::Using => return Err(self.expected("a type")),
             _ => _ = self.bump(),
@@ -100,7 +100,7 @@ impl Sema<'_, '_> {
 
     /// In a class, at its own name before parameters.
     pub(super) fn at_constructor(&mut self) -> bool {
-        let class = self.scopes[self.declaring_scope()].record();
+        let class = self.declaring_class();
         self.at_name()
             && class.is_some_and(|record| self.unit.types[record].name == self.token().name)
             && self.looking_ahead(|this| {

@@ -68,7 +68,7 @@ impl Sema<'_, '_> {
             if !branch && !self.eat_keyword(K::Else) {
                 break;
             }
-            let is_templated = self.scopes[self.scopes.current()].is_templated;
+            let is_templated = self.in_template();
             if holds == Some(branch) || is_unknown {
                 out.push(self.substatement()?);
             } else if is_templated {

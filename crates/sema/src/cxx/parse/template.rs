@@ -122,7 +122,7 @@ impl Sema<'_, '_> {
     }
 
     /// Whether this template is a member of an instance, and so has been checked with the template that holds it.
-    fn is_rechecked(&self, head: HeadId) -> bool {
+    pub(super) fn is_rechecked(&self, head: HeadId) -> bool {
         self.scopes[self.cpp.heads[head].scope].is_templated
     }
 
@@ -266,7 +266,7 @@ impl Sema<'_, '_> {
     }
 
     fn class_template(&mut self, intro: Intro) -> Parse<()> {
-        let befriender = self.scopes[self.declaring_scope()].record().filter(|_| self.eat_cxx(X::Specifier(W::FRIEND)));
+        let befriender = self.declaring_class().filter(|_| self.eat_cxx(X::Specifier(W::FRIEND)));
         let (key, usage) = (self.class_key()?, self.class_use());
         let held = self.cpp.here.held_access.replace(Vec::new());
         let path = self.path(if intro == Intro::Instantiation { Mode::Type } else { Mode::Declaration });
@@ -275,7 +275,7 @@ impl Sema<'_, '_> {
         match (intro, befriender) {
             _ if path.is_invalid => return Err(SyntaxError),
             (Intro::Instantiation, _) => {
-                let ty = self.path_type(&path).unwrap_or_else(|| self.refuse_as_type(&path));
+                let ty = self.required_type(&path);
                 if !self.cpp.here.is_extern_template {
                     self.instantiate_members(ty, path.span);
                 }
@@ -352,7 +352,7 @@ impl Sema<'_, '_> {
     }
 
     fn class_within_pattern(&mut self, head: HeadId, key: ClassKey, path: &Path, usage: TagUse) -> Parse<()> {
-        let class = self.scopes[self.declaring_scope()].record();
+        let class = self.declaring_class();
         let is_template = path.qualifier.is_none() || self.cpp.here.first_head.is_some_and(|(first, _)| first != head);
         let ty = match self.bind_unknown(path.name, path.span, is_template.then_some(Sort::TypeTemplate)) {
             Entity::Unknown(term, _) => self.unit.types.dependent(Term::Specialization(
