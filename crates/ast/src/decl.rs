@@ -43,8 +43,7 @@ bitflags::bitflags! {
         /// The function of a block literal. Its first parameter is a `generic void *` to the captures.
         const BLOCK = 1 << 15;
         const CONSTEXPR = 1 << 16;
-        /// The kernel that constructs the objects at program scope. It is to run once, before any other.
-        const STARTUP = 1 << 17;
+
     }
 }
 

@@ -296,7 +296,7 @@ impl Types {
     }
 
     /// `kind` with each type directly inside it replaced.
-    pub fn map_parts(&mut self, kind: TypeKind, mut map: impl FnMut(&mut Self, QualType) -> QualType) -> TypeKind {
+    fn map_parts(&mut self, kind: TypeKind, mut map: impl FnMut(&mut Self, QualType) -> QualType) -> TypeKind {
         match kind {
             TypeKind::Pointer(pointee) => TypeKind::Pointer(map(self, pointee)),
             TypeKind::Array(element, len) => TypeKind::Array(map(self, element), len),

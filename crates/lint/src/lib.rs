@@ -1,4 +1,4 @@
-//! Warnings that clang lacks, about mistakes that are particular to OpenCL. `docs/warnings.md` describes them.
+//! Warnings that clang lacks, about mistakes that are particular to OpenCL. `docs/lints.md` describes them.
 //!
 //! The checker shows each body once, before it may drop it. What spans functions is kept as a summary, and settled at
 //! the end of the unit. Walks recurse as deep as the tree, which the checker bounds.

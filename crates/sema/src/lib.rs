@@ -2,8 +2,8 @@
 //!
 //! C cannot be parsed without knowing what its names mean, so both happen in one pass. The functions in `parse`
 //! are named for productions and consume tokens. They hand operands to the `build_*` and `declare_*` functions in
-//! `check`, which never see a token. `rules` holds what OpenCL forbids, `eval` folds constants, and
-//! `warn` looks for likely mistakes. `cxx` holds all that C++ adds.
+//! `check`, which never see a token. `rules` holds what OpenCL forbids, `builtin` brings in the standard library,
+//! `eval` folds constants, and `warn` looks for likely mistakes. `cxx` holds all that C++ adds.
 //!
 //! A syntax error unwinds to the enclosing statement or declaration, which skips to its end. Any other error
 //! yields a node of the error type, which silences whatever is built on it.

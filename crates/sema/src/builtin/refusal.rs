@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// "a", "a or b", "a, b or c". Repeats are dropped, and a long list is cut short.
-pub(super) fn alternatives(items: impl IntoIterator<Item = String>) -> String {
+fn alternatives(items: impl IntoIterator<Item = String>) -> String {
     const MOST_SHOWN: usize = 8;
     let mut distinct: Vec<String> = Vec::new();
     for item in items {

@@ -47,7 +47,7 @@ impl Sema<'_, '_> {
 
     /// The type of a scalar comparison.
     #[inline]
-    pub(crate) fn truth_type(&self) -> QualType {
+    fn truth_type(&self) -> QualType {
         if self.cxx { QualType::BOOL } else { QualType::INT }
     }
 

@@ -177,7 +177,7 @@ impl Sema<'_, '_> {
         args.iter().map(spell).collect::<Vec<_>>().join(", ")
     }
 
-    pub(crate) fn describe_candidate(&self, function: FunctionId) -> oxcl_base::Note {
+    fn describe_candidate(&self, function: FunctionId) -> oxcl_base::Note {
         let (function, names) = (&self.unit[function], &self.session.names);
         let declaration = self.unit.types.declaration(function.ty, &names.text(function.name), names);
         oxcl_base::Note { span: function.span, message: format!("candidate: {declaration}") }

@@ -68,7 +68,7 @@ impl Sema<'_, '_> {
     }
 
     #[cold]
-    pub(crate) fn refuse_cast(&mut self, operand: ExprId, to: QualType, span: Span) -> ExprId {
+    fn refuse_cast(&mut self, operand: ExprId, to: QualType, span: Span) -> ExprId {
         let help = self.vector_conversion_help(self.ty(operand), to);
         error!(self, span, "cannot cast {} to {}", operand, to).help = help;
         self.error_expr(span)

@@ -80,7 +80,7 @@ impl Sema<'_, '_> {
         Some((self.as_operand(then, ty), self.as_operand(otherwise, ty)))
     }
 
-    pub(crate) fn unify_branches(&mut self, then: ExprId, otherwise: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
+    fn unify_branches(&mut self, then: ExprId, otherwise: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
         use TypeKind::{Block, Pointer, Void};
         let (a, b) = (self.ty(then), self.ty(otherwise));
         if let Some(ty) = self.operation_type(oxcl_ast::BinaryOp::Add, a, b) {

@@ -103,7 +103,7 @@ impl Sema<'_, '_> {
         }
     }
 
-    pub(crate) fn merge_function(&mut self, id: FunctionId, new: Function, is_definition: bool) -> FunctionId {
+    fn merge_function(&mut self, id: FunctionId, new: Function, is_definition: bool) -> FunctionId {
         let old = &self.unit[id];
         let problem = match () {
             () if old.ty.is_error() || new.ty.is_error() => {

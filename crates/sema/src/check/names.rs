@@ -73,7 +73,7 @@ impl Sema<'_, '_> {
     }
 
     /// The functions called `name` in the innermost scope that declares it.
-    pub(crate) fn visible_functions(&self, name: Name) -> smallvec::SmallVec<[oxcl_ast::FunctionId; 4]> {
+    fn visible_functions(&self, name: Name) -> smallvec::SmallVec<[oxcl_ast::FunctionId; 4]> {
         let scope = self.scopes.find(NameKind::Ordinary, name).map(|binding| binding.scope);
         let bindings = self.scopes.all(name).take_while(|binding| Some(binding.scope) == scope);
         bindings.filter_map(|binding| if let Entity::Function(id) = binding.entity { Some(id) } else { None }).collect()

@@ -267,7 +267,7 @@ impl Sema<'_, '_> {
         ty
     }
 
-    pub(crate) fn build_vector_type(&mut self, element: QualType, lanes: u32, span: Span) -> QualType {
+    fn build_vector_type(&mut self, element: QualType, lanes: u32, span: Span) -> QualType {
         match (self.unit.types.kind(element), u16::try_from(lanes)) {
             (TypeKind::Error, _) => element,
             (TypeKind::Dependent(_), _) => {

@@ -66,7 +66,7 @@ impl Sema<'_, '_> {
     }
 
     /// The type that a parameter declared as `ty` really has (C99 6.7.5.3).
-    pub(crate) fn adjust_parameter(&mut self, ty: QualType, span: Span) -> QualType {
+    fn adjust_parameter(&mut self, ty: QualType, span: Span) -> QualType {
         match self.unit.types.element(ty) {
             Some(element) => {
                 self.unit.types.pointer_to(element.in_space(element.space().unwrap_or(AddressSpace::Private)))

@@ -42,7 +42,10 @@ impl Sema<'_, '_> {
             Visibility::Private => false,
             Visibility::Protected => {
                 let derives = |derived, base| derived == base || self.base_path(derived, base).is_some();
-                let is_heir = |it: &Friend| matches!(*it, Friend::Class(own) if derives(own, class) && (object == class || derives(object, own)));
+                let is_heir = |it: &Friend| match *it {
+                    Friend::Class(own) => derives(own, class) && (object == class || derives(object, own)),
+                    _ => false,
+                };
                 identities.iter().any(is_heir) || (derives(object, class) && is_inside(object))
             }
         }

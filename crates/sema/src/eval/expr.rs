@@ -118,7 +118,7 @@ impl Sema<'_, '_> {
     }
 
     /// The value of a prvalue, or the value in a place.
-    pub(super) fn value_of(&mut self, id: ExprId) -> Evaluated {
+    fn value_of(&mut self, id: ExprId) -> Evaluated {
         let Expr { kind, ty, span, .. } = self.unit[id];
         match kind {
             ExprKind::Swizzle { base, lanes: chosen } => {
@@ -155,7 +155,7 @@ impl Sema<'_, '_> {
         })
     }
 
-    pub(super) fn pointer_value(&mut self, id: ExprId) -> Evaluated<Pointer> {
+    fn pointer_value(&mut self, id: ExprId) -> Evaluated<Pointer> {
         if let Value::Pointer(pointer) = self.evaluate(id)? { Ok(pointer) } else { Err(run_time(self.span_of(id))) }
     }
 

@@ -218,7 +218,7 @@ impl Sema<'_, '_> {
 
     fn if_statement(&mut self, out: &mut Statements) -> Parse<()> {
         let span = self.bump();
-        if self.cxx && self.at_constexpr_if() {
+        if self.cxx && self.eat_constexpr() {
             return self.constexpr_if(out);
         }
         let condition = self.condition(true, out)?;

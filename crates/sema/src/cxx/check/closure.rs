@@ -10,7 +10,7 @@ use super::Form;
 use crate::{
     Sema,
     check::{FieldDeclaration, Purpose},
-    cxx::class::Special,
+    cxx::class::ClassFlags,
     scope::Visibility,
 };
 
@@ -65,7 +65,7 @@ impl Sema<'_, '_> {
         field
     }
 
-    /// The type that naming `var` has just outside a lambda: a copy in an enclosing one is `const`, and lies where that does.
+    /// The type that naming `var` has just outside a lambda: a copy in an enclosing one has that one's qualifiers.
     fn type_seen_outside(&self, record: RecordId, var: VarId) -> QualType {
         let types = &self.unit.types;
         let own = types.referent(self.unit[var].ty).unwrap_or(self.unit[var].ty);
@@ -181,10 +181,10 @@ impl Sema<'_, '_> {
     pub(in crate::cxx) fn copied_array(&mut self, array: ExprId, span: Span) -> ExprId {
         let ty = self.ty(array);
         let TypeKind::Array(element, Some(len)) = self.unit.types.kind(ty) else { return self.error_expr(span) };
-        if !self.has_class_flag(ty, crate::cxx::class::ClassFlags::OWN_COPY) {
+        if !self.has_class_flag(ty, ClassFlags::OWN_COPY) {
             return self.cast_node(oxcl_ast::Cast::Load, array, ty);
         }
-        let special = if self.unit[array].category == Category::LValue { Special::Copy } else { Special::Move };
+        let category = if self.unit[array].category == Category::LValue { Category::LValue } else { Category::XValue };
         let (address, element) = (self.address_of(array, span), element.with_qualifiers(Qualifiers::NONE));
         self.with_value(address, |this, read| {
             let mut elements = Vec::new();
@@ -192,7 +192,7 @@ impl Sema<'_, '_> {
                 let (pointer, position) = (read(this), this.size_literal(index.into(), span));
                 let whole = this.lvalue(ExprKind::Deref(pointer), ty, span);
                 let source = this.build_index(whole, position, span);
-                this.unit[source].category = if special == Special::Copy { Category::LValue } else { Category::XValue };
+                this.unit[source].category = category;
                 let value = match this.unit.types.element(element) {
                     Some(_) => this.copied_array(source, span),
                     None => this.initialize_object(element, &[source], Form::Direct, Purpose::Initialize, span),

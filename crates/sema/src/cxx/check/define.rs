@@ -219,7 +219,7 @@ impl Sema<'_, '_> {
         }
     }
 
-    /// The kernel that initialises the objects at program scope that are not constants.
+    /// The kernel that initialises the objects at program scope that are not constants. Its name marks it as such.
     pub(in crate::cxx) fn define_startup_kernel(&mut self) {
         let statements = std::mem::take(&mut self.cpp.startup);
         let Some(&first) = statements.first() else { return };
@@ -232,7 +232,7 @@ impl Sema<'_, '_> {
             .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
         let (name, ty) =
             (self.intern(&format!("_GLOBAL__sub_I_{file}")), self.unit.types.function(QualType::VOID, &[], false));
-        let mut function = Function::new(name, span, ty, Linkage::External, F::KERNEL | F::STARTUP | F::DEFINED);
+        let mut function = Function::new(name, span, ty, Linkage::External, F::KERNEL | F::DEFINED);
         let statements = self.unit.stmt_lists.add(statements);
         function.body = Some(self.add_stmt(StmtKind::Block(statements), span));
         self.unit.functions.push(function);

@@ -218,7 +218,7 @@ impl Sema<'_, '_> {
         result
     }
 
-    /// Brings the operands of a built-in operator to types that C knows. Fails with the result if there is no more to do.
+    /// Brings the operands of a built-in operator to types that C knows. Fails with an error if there are none.
     fn builtin_operands(&mut self, op: Infix, pair: [ExprId; 2], at: Span) -> Result<[ExprId; 2], ExprId> {
         use TypeKind::{Enum, MemberPointer, NullPointer, Pointer};
         let [left, right] = pair;

@@ -229,9 +229,12 @@ impl Sema<'_, '_> {
         let mut classes = vec![record];
         while let Some(class) = classes.pop() {
             for member in self.own_members(class, self.cpp.words.constructor, Wanted::Anything) {
-                let is_inherited = class == record
-                    || !matches!(member.entity, Entity::Function(id) if self.info(id).special.is_some() && (call.args.is_empty() || self.info(id).special != Some(Special::Default)));
-                if is_inherited {
+                let special = match member.entity {
+                    Entity::Function(id) if class != record => self.info(id).special,
+                    _ => None,
+                };
+                // A base's special constructors are not inherited, but for a default one that is given arguments.
+                if special.is_none_or(|it| it == Special::Default && !call.args.is_empty()) {
                     self.consider(set, Member { class: Some(record), ..member }, Call { object: Some(object), ..call });
                 }
             }
@@ -344,7 +347,7 @@ impl Sema<'_, '_> {
         self.error_expr(call.span)
     }
 
-    pub(super) fn describe_operands(&self, args: &[ExprId]) -> String {
+    fn describe_operands(&self, args: &[ExprId]) -> String {
         let spell = |&arg: &ExprId| {
             if self.pending(arg).is_some() { "{...}".to_owned() } else { self.describe_arguments(&[arg]) }
         };

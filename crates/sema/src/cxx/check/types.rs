@@ -7,7 +7,7 @@ use super::Form;
 use crate::{Sema, check::Pending};
 
 impl Sema<'_, '_> {
-    /// A pointee that a template parameter decides gets its address space from the argument, or when it is instantiated.
+    /// A pointee that a template parameter decides gets its address space only once that is known.
     pub(crate) fn with_pointee_space(&self, pointee: QualType) -> QualType {
         let types = &self.unit.types;
         let mut element = types.innermost_element(pointee);

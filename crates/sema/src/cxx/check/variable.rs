@@ -16,7 +16,7 @@ use crate::{
 };
 
 impl Sema<'_, '_> {
-    /// Declares a variable whose type is known. With `instance` it is that of a variable template, and has no name to bind.
+    /// Declares a variable whose type is known. An `instance` of a variable template has no name to bind.
     pub(in crate::cxx) fn declare_cxx_variable(
         &mut self,
         specifiers: &Specifiers,

@@ -64,7 +64,7 @@ impl Sema<'_, '_> {
         self.cpp.default_initializers.contains_key(&field) || self.anonymous_record(field).is_some_and(is_within)
     }
 
-    pub(in crate::cxx) fn anonymous_record(&self, field: FieldId) -> Option<RecordId> {
+    fn anonymous_record(&self, field: FieldId) -> Option<RecordId> {
         let field = &self.unit.types[field];
         self.unit.types.record(field.ty).filter(|_| field.name.is_empty() && !field.is_base && field.captures.is_none())
     }
@@ -249,7 +249,7 @@ impl Sema<'_, '_> {
     }
 
     /// Copies or moves one object into another, element by element if it must be.
-    pub(in crate::cxx) fn copy_object(
+    fn copy_object(
         &mut self,
         ty: QualType,
         special: Special,

@@ -159,7 +159,7 @@ impl Sema<'_, '_> {
     }
 
     /// A member whose body the checker makes.
-    pub(super) fn synthesized_member(
+    fn synthesized_member(
         &mut self,
         record: RecordId,
         name: Name,

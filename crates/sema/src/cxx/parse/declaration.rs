@@ -151,7 +151,7 @@ impl Sema<'_, '_> {
     }
 
     /// The variables of one `auto` declaration have one type (10.1.7.4). `first` is that of the first.
-    fn check_same_deduction(&mut self, name: Name, first: &mut Option<oxcl_ast::QualType>) {
+    fn check_same_deduction(&mut self, name: Name, first: &mut Option<QualType>) {
         let Some(Entity::Var(var)) = self.scopes.find_here(NameKind::Ordinary, name).map(|it| it.entity) else {
             return;
         };

@@ -145,7 +145,10 @@ impl Sema<'_, '_> {
                 }
             }
             let target = self.unit.types.canonical(path.target);
-            found.members.retain(|it| !matches!(it.entity, Entity::Function(id) if self.unit.types.canonical(self.result_type(id)) != target));
+            found.members.retain(|it| match it.entity {
+                Entity::Function(id) => self.unit.types.canonical(self.result_type(id)) == target,
+                _ => true,
+            });
         }
         found
     }

@@ -156,7 +156,7 @@ impl Sema<'_, '_> {
     }
 
     /// At a name that is no type, whether another name after it shows that it was meant as one.
-    pub(super) fn at_mistaken_type(&mut self) -> bool {
+    fn at_mistaken_type(&mut self) -> bool {
         let after = match self.at_long_path() {
             true => self.peek_path().filter(|(path, _)| !path.is_member_pointer).map(|(_, end)| end.token()),
             false => {

@@ -12,6 +12,7 @@ use crate::{
         keyword::Keyword as X,
         lookup::{Found, Qualifier, Wanted},
     },
+    keyword::Keyword as K,
     parse::Place,
     scope::{Entity, ScopeId, Scopes, Sort},
     tokens::{Cursor, Parse, SyntaxError},
@@ -77,10 +78,11 @@ impl Sema<'_, '_> {
     /// Whether what begins here is more than one identifier.
     pub(super) fn at_long_path(&mut self) -> bool {
         match self.keyword() {
-            Some(crate::keyword::Keyword::Cxx(keyword)) => matches!(keyword, X::Typename | X::Decltype | X::Operator),
+            Some(K::Cxx(keyword)) => matches!(keyword, X::Typename | X::Decltype | X::Operator),
             Some(_) => false,
             None if self.at(T::ColonColon) => {
-                !matches!(self.peek(1).kind, T::Ident if { let next = self.peek(1); matches!(self.keyword_of(next), Some(crate::keyword::Keyword::Cxx(X::New | X::Delete))) })
+                let next = self.peek(1);
+                !matches!(self.keyword_of(next), Some(K::Cxx(X::New | X::Delete)))
             }
             None => {
                 self.at(T::Ident)

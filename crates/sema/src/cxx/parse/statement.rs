@@ -51,7 +51,7 @@ impl Sema<'_, '_> {
         self.block_of(prelude, span)
     }
 
-    pub(crate) fn at_constexpr_if(&mut self) -> bool {
+    pub(crate) fn eat_constexpr(&mut self) -> bool {
         self.eat_cxx(X::Specifier(W::CONSTEXPR))
     }
 

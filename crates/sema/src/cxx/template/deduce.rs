@@ -330,7 +330,7 @@ impl Sema<'_, '_> {
     }
 
     /// 17.8.2.1.
-    pub(super) fn deduce_from_value(&mut self, d: &mut Deduction, param: QualType, arg: ExprId) -> bool {
+    fn deduce_from_value(&mut self, d: &mut Deduction, param: QualType, arg: ExprId) -> bool {
         let p = self.unit.types.referent(param).unwrap_or(param.unqualified());
         let arg = self.single_function(arg);
         match self.pending(arg) {
