@@ -81,7 +81,7 @@ impl Sema<'_, '_> {
         let target = self.modifiable(target, at);
         let types = &self.unit.types;
         let ty = self.ty(target).unqualified();
-        let value = match (self.operation_type(op, ty, self.ty(value)), types.pointee(ty)) {
+        let value = match (self.type_for_operands(op, target, value), types.pointee(ty)) {
             (Some(operation), _) if types.is_vector(operation) == types.is_vector(ty) => {
                 self.as_operand(value, operation)
             }

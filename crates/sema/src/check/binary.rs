@@ -62,7 +62,7 @@ impl Sema<'_, '_> {
     pub(crate) fn build_binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, at: Span) -> ExprId {
         let (left, right) = (self.rvalue(left), self.rvalue(right));
         let span = self.span_over(left, right);
-        let Some(ty) = self.operation_type(op, self.ty(left), self.ty(right)) else {
+        let Some(ty) = self.type_for_operands(op, left, right) else {
             return self.build_pointer_operation(op, left, right, at);
         };
         if op.is_comparison() {
@@ -112,6 +112,16 @@ impl Sema<'_, '_> {
         } else {
             self.convert_scalar(operand, ty)
         }
+    }
+
+    /// As `operation_type`, for operands that may be bit-fields.
+    #[inline]
+    pub(super) fn type_for_operands(&self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<QualType> {
+        let (mut a, mut b) = (self.ty(left).unqualified(), self.ty(right));
+        if self.members.has_bit_fields && !self.unit.types.is_vector(a) && !self.unit.types.is_vector(b) {
+            (a, b) = (self.promoted_bit_field(left).unwrap_or(a), self.promoted_bit_field(right).unwrap_or(b));
+        }
+        self.operation_type(op, a, b)
     }
 
     /// The type in which `op` is done on arithmetic or vector operands, if it can be.

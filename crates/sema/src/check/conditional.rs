@@ -83,7 +83,7 @@ impl Sema<'_, '_> {
     fn unify_branches(&mut self, then: ExprId, otherwise: ExprId, at: Span) -> Option<(ExprId, ExprId)> {
         use TypeKind::{Block, Pointer, Void};
         let (a, b) = (self.ty(then), self.ty(otherwise));
-        if let Some(ty) = self.operation_type(oxcl_ast::BinaryOp::Add, a, b) {
+        if let Some(ty) = self.type_for_operands(oxcl_ast::BinaryOp::Add, then, otherwise) {
             return Some((self.as_operand(then, ty), self.as_operand(otherwise, ty)));
         }
         let types = &self.unit.types;

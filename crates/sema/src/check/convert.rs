@@ -173,12 +173,39 @@ impl Sema<'_, '_> {
     #[inline]
     pub(crate) fn promote(&mut self, id: ExprId) -> ExprId {
         match self.unit.types.scalar(self.ty(id)) {
+            Some(_)
+                if self.members.has_bit_fields
+                    && let Some(ty) = self.promoted_bit_field(id) =>
+            {
+                self.convert_scalar(id, ty)
+            }
             Some(_) if self.cxx => {
                 self.promoted_scalar(self.ty(id)).map_or(id, |it| self.convert_scalar(id, QualType::scalar(it)))
             }
             Some(scalar) if scalar < Scalar::Int => self.convert_scalar(id, QualType::INT),
             Some(scalar) => self.convert_scalar(id, QualType::scalar(scalar)),
             None => id,
+        }
+    }
+
+    /// The type that an operand is promoted to by its width, if it is a bit-field (C99 6.3.1.1).
+    #[cold]
+    pub(super) fn promoted_bit_field(&self, mut id: ExprId) -> Option<QualType> {
+        let field = loop {
+            id = match self.unit[id].kind {
+                _ if self.unit[id].flags.contains(ExprFlags::EXPLICIT) => return None,
+                ExprKind::Member { field, .. } => break self.unit.types[field],
+                ExprKind::Cast(Cast::Load, inner) | ExprKind::Comma(_, inner) => inner,
+                ExprKind::Assign { target, .. } | ExprKind::Update { target, postfix: false, .. } => target,
+                _ => return None,
+            };
+        };
+        let is_signed = self.unit.types.scalar(field.ty)?.is_signed_integer();
+        match field.bits?.width {
+            _ if self.cxx && matches!(self.unit.types.kind(field.ty), TypeKind::Enum(_)) => None,
+            32 if !is_signed => Some(QualType::UINT),
+            0..=32 => Some(QualType::INT),
+            _ => None,
         }
     }
 

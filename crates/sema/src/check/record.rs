@@ -41,6 +41,8 @@ pub(crate) struct Members {
     alignments: FxHashMap<FieldId, u32>,
     /// The attributes of `struct __attribute__((packed)) S;`, until `S` is defined.
     pub early_attributes: FxHashMap<RecordId, Vec<Attribute>>,
+    /// Few units have any, and the others need not look for them in each operand.
+    pub has_bit_fields: bool,
 }
 
 impl Members {
@@ -127,6 +129,7 @@ impl Sema<'_, '_> {
             error!(self, span, "a bit-field of type {} cannot be {width} bits wide", ty);
             return None;
         }
+        self.members.has_bit_fields = true;
         Some(width as u8)
     }
 
