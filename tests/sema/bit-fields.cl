@@ -32,3 +32,49 @@ kernel void promotion(global int *o) {
     s.narrow /= -2;
     o[11] = s.narrow;
 }
+
+struct __attribute__((packed)) Tight {
+    char first;
+    int crosses : 30;
+    long nine_bytes : 64;
+    uint last : 2;
+};
+
+#pragma pack(2)
+struct Paired {
+    char first;
+    int crosses : 30;
+};
+#pragma pack()
+
+struct Spaced {
+    char first;
+    int moved : 4 __attribute__((aligned(8)));
+};
+
+_Static_assert(sizeof(struct Tight) == 13 && _Alignof(struct Tight) == 1, "");
+_Static_assert(sizeof(struct Paired) == 6 && _Alignof(struct Paired) == 2, "");
+_Static_assert(sizeof(struct Spaced) == 16, "");
+
+constant struct Tight tight = {1, -2, -0x123456789abcdef, 3};
+constant long folded[] = {tight.crosses, tight.nine_bytes, tight.last};
+
+// LAUNCH: packing
+// ARG: long[6] = 0 -> -2 -81985529216486895 3 -2 -81985529216486894 3
+kernel void packing(global long *o) {
+    constant struct Tight *from = &tight + o[0];
+    struct Tight copy = {0, from->crosses, from->nine_bytes, from->last};
+    copy.nine_bytes += 1;
+    o[0] = folded[0], o[1] = folded[1], o[2] = folded[2];
+    o[3] = copy.crosses, o[4] = copy.nine_bytes, o[5] = copy.last;
+}
+
+#ifdef __cplusplus
+constexpr long changed() {
+    Tight value{1, -2, 5, 3};
+    value.nine_bytes -= 7;
+    value.last++;
+    return value.crosses * 100 + value.nine_bytes * 10 + value.last;
+}
+static_assert(changed() == -220);
+#endif

@@ -162,11 +162,18 @@ pub struct Field {
     pub is_base: bool,
 }
 
-/// `width` bits from bit `start` of the integer of the field's type at the field's offset.
+/// `width` bits from bit `start` of the bytes at the field's offset. A packed one may touch nine bytes.
 #[derive(Clone, Copy)]
 pub struct BitField {
     pub start: u8,
     pub width: u8,
+}
+
+impl BitField {
+    /// The bytes from the field's offset to its end.
+    pub fn bytes(self) -> u64 {
+        (u64::from(self.start) + u64::from(self.width)).div_ceil(8)
+    }
 }
 
 pub struct Enum {

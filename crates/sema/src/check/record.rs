@@ -221,21 +221,28 @@ impl Sema<'_, '_> {
     pub(crate) fn place_field(&self, builder: &mut Builder, field: FieldDeclaration) -> (u64, Option<BitField>, u32) {
         let types = &self.unit.types;
         let size = u128::from(types.size(field.ty)) * 8;
-        let natural = if builder.packed || field.packed { 1 } else { types.align(field.ty) };
+        let is_packed = builder.packed || field.packed;
+        // On a bit-field, the pragma outweighs the attribute.
+        let is_byte_aligned = is_packed && (field.width.is_none() || builder.packing.is_none());
+        let natural = if is_byte_aligned { 1 } else { types.align(field.ty) };
         let align = natural.max(field.align.unwrap_or(1)).min(builder.packing.unwrap_or(u32::MAX));
         let end = if types[builder.record].is_union { 0 } else { builder.bits };
-        let (start, len) = match field.width.map(u128::from) {
-            // A bit-field shares the integer before it unless it would cross that integer's end.
-            Some(width) if width > 0 && end % size + width <= size => (end, width),
-            Some(width) => (end.next_multiple_of(size), width),
-            None => (end.next_multiple_of(u128::from(align) * 8), size),
-        };
-        builder.bits = builder.bits.max(start + len);
         if field.width.is_none() || !field.name.is_empty() {
-            builder.align = builder.align.max(if field.width.is_some() { types.align(field.ty) } else { align });
+            builder.align = builder.align.max(align);
         }
-        let within = if field.width.is_some() { start % size } else { 0 };
-        (((start - within) / 8) as u64, field.width.map(|width| BitField { start: within as u8, width }), align)
+        let Some(width) = field.width else {
+            let start = end.next_multiple_of(u128::from(align) * 8);
+            builder.bits = builder.bits.max(start + size);
+            return ((start / 8) as u64, None, align);
+        };
+        let (len, is_tight) = (u128::from(width), width > 0 && (is_packed || builder.packing.is_some()));
+        let demanded = field.align.filter(|&demanded| demanded <= align).map_or(1, |it| u128::from(it) * 8);
+        // Unless it is packed, it shares the integer before it only if it does not cross that integer's end.
+        let may_share = is_tight || (width > 0 && end % size + len <= size);
+        let start = end.next_multiple_of(if may_share { demanded } else { demanded.max(size) });
+        builder.bits = builder.bits.max(start + len);
+        let within = start % if is_tight { 8 } else { size };
+        (((start - within) / 8) as u64, Some(BitField { start: within as u8, width }), align)
     }
 
     pub(crate) fn finish_record(&mut self, builder: &Builder) {

@@ -1,13 +1,18 @@
 //! Calls of `constexpr` functions, and the objects that they make and change (C++17 8.20).
 
 use oxcl_ast::{
-    Base, BinaryOp, Cast, Data, DataId, Expr, ExprId, ExprKind, FunctionFlags, FunctionId, QualType, Storage, TypeKind,
-    VarId,
+    Base, BinaryOp, BitField, Cast, Data, DataId, Expr, ExprId, ExprKind, FunctionFlags, FunctionId, QualType, Storage,
+    TypeKind, VarId,
 };
 use oxcl_base::{AddressSpace, List, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Evaluated, NotConstant, Pointer, Value, arithmetic::convert, expr::run_time, memory::too_large};
+use super::{
+    Evaluated, NotConstant, Pointer, Value,
+    arithmetic::convert,
+    expr::run_time,
+    memory::{store_bits, too_large},
+};
 use crate::{Sema, limits};
 
 /// The memory of an evaluation.
@@ -23,7 +28,7 @@ pub(crate) struct Machine {
 }
 
 impl Pointer {
-    fn moved(self, bytes: u64) -> Self {
+    pub(super) fn moved(self, bytes: u64) -> Self {
         Self { offset: self.offset.wrapping_add(bytes as i64), ..self }
     }
 }
@@ -88,8 +93,8 @@ impl Sema<'_, '_> {
                 let done = (0..elements.len()).try_for_each(|position| {
                     let (oxcl_ast::Element { index, value }, types) = (self.unit[elements][position], &self.unit.types);
                     match types.record(ty).map(|record| types[types[record].fields[index as usize]]) {
-                        Some(field @ oxcl_ast::Field { bits: Some(_), .. }) => {
-                            self.evaluate(value).and_then(|it| self.write_bits(place, field, &it, span))
+                        Some(oxcl_ast::Field { bits: Some(bits), offset, .. }) => {
+                            self.evaluate(value).and_then(|it| self.write_bits(place.moved(offset), bits, &it, span))
                         }
                         field => self
                             .initialize_at(place.moved(field.map_or(u64::from(index) * stride, |it| it.offset)), value),
@@ -124,11 +129,8 @@ impl Sema<'_, '_> {
         self.write(place, ty, &value, span)
     }
 
-    fn write_bits(&mut self, record: Pointer, field: oxcl_ast::Field, value: &Value, span: Span) -> Evaluated<()> {
-        let size = self.unit.types.size(field.ty);
-        self.change(record.moved(field.offset), size, span, |this, data, offset| {
-            this.store_bits(data, offset, field.ty, field.bits?, value.int())
-        })
+    fn write_bits(&mut self, start: Pointer, bits: BitField, value: &Value, span: Span) -> Evaluated<()> {
+        self.change(start, bits.bytes(), span, |_, data, offset| store_bits(data, offset, bits, value.int()))
     }
 
     /// The value of what C cannot evaluate.
@@ -231,13 +233,13 @@ impl Sema<'_, '_> {
                 (base, (0..self.unit.types.lanes(ty).map_or(1, |it| it.1)).map(|it| lanes.get(it).into()).collect())
             }
             ExprKind::Lane { base, index } => (base, vec![self.evaluate(index)?.int() as usize]),
-            ExprKind::Member { base, field } if self.unit.types[field].bits.is_some() => {
-                let (record, field) = (self.address(base)?, self.unit.types[field]);
-                let old = self.read(record.moved(field.offset), ty, span).map(|word| self.extract_bits(word, field))?;
+            ExprKind::Member { base, field } if let Some(bits) = self.unit.types[field].bits => {
+                let record = self.address(base)?;
+                let start = record.moved(self.unit.types[field].offset);
+                let old = self.read_bits(start, ty, bits, span)?;
                 let new = change(self, &old)?;
-                self.write_bits(record, field, &new, span)?;
-                let new = self.read(record.moved(field.offset), ty, span).map(|word| self.extract_bits(word, field))?;
-                return Ok((record, old, new));
+                self.write_bits(start, bits, &new, span)?;
+                return Ok((record, old, self.read_bits(start, ty, bits, span)?));
             }
             _ => {
                 let place = self.address(target)?;

@@ -135,24 +135,11 @@ impl Sema<'_, '_> {
             }
             _ if !self.unit[id].is_place() => self.evaluate(id),
             ExprKind::Temporary(var) if !self.cxx => self.evaluate(self.unit[var].init.ok_or(run_time(span))?),
-            _ => {
-                let pointer = self.address(id)?;
-                let value = self.read(pointer, ty, span)?;
-                let ExprKind::Member { field, .. } = kind else { return Ok(value) };
-                Ok(self.extract_bits(value, self.unit.types[field]))
+            ExprKind::Member { field, .. } if let Some(bits) = self.unit.types[field].bits => {
+                self.address(id).and_then(|start| self.read_bits(start, ty, bits, span))
             }
+            _ => self.address(id).and_then(|pointer| self.read(pointer, ty, span)),
         }
-    }
-
-    /// The value of a field, given that of the integer that it lies in if it is a bit-field.
-    pub(super) fn extract_bits(&self, word: Value, field: oxcl_ast::Field) -> Value {
-        let Some(bits) = field.bits else { return word };
-        let (top, unused) = (word.int() << (64 - bits.start - bits.width), 64 - bits.width);
-        Value::Int(if self.element_of(field.ty).is_signed_integer() {
-            (top as i64 >> unused) as u64
-        } else {
-            top >> unused
-        })
     }
 
     fn pointer_value(&mut self, id: ExprId) -> Evaluated<Pointer> {

@@ -1,6 +1,6 @@
 //! Values as bytes, and reading the objects whose value is known.
 
-use oxcl_ast::{Address, Base, BitField, Data, ExprId, ExprKind, QualType, Storage, TypeKind, VarId};
+use oxcl_ast::{Address, Base, BitField, Data, ExprId, ExprKind, QualType, Scalar, Storage, TypeKind, VarId};
 use oxcl_base::{AddressSpace, Span};
 
 use super::{
@@ -28,6 +28,14 @@ fn write(data: &mut Data, offset: u64, size: u64, bytes: &[u8]) -> Option<()> {
 
 fn write_integer(data: &mut Data, offset: u64, size: u64, bits: u64) -> Option<()> {
     write(data, offset, size, &bits.to_le_bytes()[..size.min(8) as usize])
+}
+
+pub(super) fn store_bits(data: &mut Data, offset: u64, bits: BitField, value: u64) -> Option<()> {
+    let (mask, value) = (((1_u128 << bits.width) - 1) << bits.start, u128::from(value) << bits.start);
+    (0..bits.bytes()).try_for_each(|byte| {
+        let [mask, value] = [mask, value].map(|word| (word >> (8 * byte)) as u64);
+        write_integer(data, offset + byte, 1, data.read(offset + byte, 1) & !mask | value & mask)
+    })
 }
 
 fn add_pointer(data: &mut Data, offset: u64, address: Address) {
@@ -110,19 +118,6 @@ impl Sema<'_, '_> {
         })
     }
 
-    pub(super) fn store_bits(
-        &self,
-        data: &mut Data,
-        offset: u64,
-        ty: QualType,
-        bits: BitField,
-        value: u64,
-    ) -> Option<()> {
-        let size = self.unit.types.size(ty);
-        let mask = u64::MAX >> (64 - bits.width.max(1)) << bits.start;
-        write_integer(data, offset, size, data.read(offset, size as u32) & !mask | value << bits.start & mask)
-    }
-
     /// Evaluates a prvalue straight into its place, so that nested aggregates are not copied at each level.
     pub(super) fn evaluate_into(&mut self, data: &mut Data, offset: u64, expr: ExprId) -> Evaluated<()> {
         let oxcl_ast::Expr { kind, ty, span, .. } = self.unit[expr];
@@ -136,9 +131,9 @@ impl Sema<'_, '_> {
             let oxcl_ast::Element { index, value } = self.unit[elements][position];
             let types = &self.unit.types;
             match record.map(|record| types[types[record].fields[index as usize]]) {
-                Some(oxcl_ast::Field { bits: Some(bits), offset: inner, ty, .. }) => {
+                Some(oxcl_ast::Field { bits: Some(bits), offset: inner, .. }) => {
                     let value = self.evaluate(value)?.int();
-                    self.store_bits(data, offset + inner, ty, bits, value).ok_or(too_large(span))?;
+                    store_bits(data, offset + inner, bits, value).ok_or(too_large(span))?;
                 }
                 field => self.evaluate_into(
                     data,
@@ -175,6 +170,17 @@ impl Sema<'_, '_> {
         let offset = u64::try_from(pointer.offset).ok().filter(|offset| offset + self.unit.types.data_size(ty) <= size);
         self.load(data, offset.ok_or(fail("this is outside its object"))?, ty)
             .ok_or(fail("this reads the bits of a pointer"))
+    }
+
+    /// The value of a bit-field of type `ty`. Reading a whole integer could overrun a packed record.
+    pub(super) fn read_bits(&mut self, start: Pointer, ty: QualType, bits: BitField, span: Span) -> Evaluated {
+        let (byte_type, mut word) = (QualType::scalar(Scalar::UChar).with_qualifiers(ty.qualifiers()), 0);
+        for byte in 0..bits.bytes() {
+            word |= u128::from(self.read(start.moved(byte), byte_type, span)?.int()) << (8 * byte);
+        }
+        let value = word >> bits.start & ((1 << bits.width) - 1);
+        let sign = if self.element_of(ty).is_signed_integer() { 1 << bits.width >> 1 } else { 0 };
+        Ok(Value::Int((value ^ sign).wrapping_sub(sign) as u64))
     }
 
     /// The value of a variable that cannot change and has a constant initialiser.
