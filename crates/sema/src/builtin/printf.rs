@@ -1,6 +1,6 @@
 //! OpenCL C 3.1, "printf".
 
-use oxcl_ast::{ExprId, FunctionFlags, FunctionId, QualType, Qualifiers, Scalar, TypeKind};
+use oxcl_ast::{ExprId, FunctionFlags, FunctionId, Parent, QualType, Qualifiers, Scalar, TypeKind};
 use oxcl_base::{AddressSpace, Intrinsic, Span, Version};
 
 use super::{
@@ -10,13 +10,18 @@ use super::{
 use crate::{Sema, message::count};
 
 impl Sema<'_, '_> {
-    /// A program may declare `printf` itself, as C programs do. `None` if `function` is another.
-    pub(crate) fn call_declared_printf(&mut self, function: FunctionId, args: &[ExprId], span: Span) -> Option<ExprId> {
+    /// A program may declare `printf` itself, as C programs do.
+    pub(crate) fn is_declared_printf(&self, function: FunctionId) -> bool {
         let function = &self.unit[function];
-        if self.session.names.bytes(function.name) != b"printf" || function.flags.contains(FunctionFlags::DEFINED) {
-            return None;
-        }
-        Some(self.call_printf(Call { name: "printf", args, span }).unwrap_or_else(|| self.error_expr(span)))
+        self.session.names.bytes(function.name) == b"printf"
+            && self.unit.types.signature(function.ty).is_some_and(|signature| signature.variadic)
+            && !function.flags.contains(FunctionFlags::DEFINED)
+            && function.origin.template.is_none()
+            && !matches!(function.origin.parent, Parent::Record(_))
+    }
+
+    pub(crate) fn call_declared_printf(&mut self, args: &[ExprId], span: Span) -> ExprId {
+        self.call_printf(Call { name: "printf", args, span }).unwrap_or_else(|| self.error_expr(span))
     }
 
     pub(super) fn call_printf(&mut self, call: Call<'_>) -> Option<ExprId> {

@@ -57,10 +57,8 @@ impl Sema<'_, '_> {
         self.unit[function].flags |= FunctionFlags::REFERENCED;
         self.check_notices(function, span);
         let Some(signature) = self.unit.types.signature(self.unit[function].ty) else { return self.error_expr(span) };
-        if signature.variadic
-            && let Some(call) = self.call_declared_printf(function, args, span)
-        {
-            return call;
+        if signature.variadic && self.is_declared_printf(function) {
+            return self.call_declared_printf(args, span);
         }
         self.use_function(function, span);
         self.index_call(function);

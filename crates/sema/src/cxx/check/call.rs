@@ -208,9 +208,7 @@ impl Sema<'_, '_> {
         args: &[ExprId],
         span: Span,
     ) -> ExprId {
-        if self.unit[function].builtin.is_some()
-            || (self.unit[function].role == Role::Free && self.is_spelled(self.unit[function].name, "printf"))
-        {
+        if self.unit[function].builtin.is_some() || self.is_declared_printf(function) {
             return self.call_function(function, args, span);
         }
         if !self.is_usable(function, span) {
