@@ -12,7 +12,7 @@ use crate::{
         lookup::{Qualifier, Wanted},
     },
     keyword::Keyword as K,
-    parse::Place,
+    parse::{AttributeKind, Place},
     scope::{Entity, Horizon, NameKind, ScopeId, ScopeKind, Using},
     tokens::{Parse, SyntaxError},
 };
@@ -126,8 +126,8 @@ impl Sema<'_, '_> {
             self.scopes[scope].usings.push(Using { namespace, since, is_inline: false });
         } else if self.at_alias() {
             let (name, span) = self.name("a name")?;
-            let ty = self.aliased_type()?;
-            self.declare_alias(Alias { name, span, ty, align: None });
+            let (ty, align) = self.aliased_type()?;
+            self.declare_alias(Alias { name, span, ty, align });
         } else {
             loop {
                 self.list_element(
@@ -147,17 +147,21 @@ impl Sema<'_, '_> {
         self.at_name() && (matches!(next.kind, T::Eq | T::LBracket) || self.keyword_of(next) == Some(K::Attribute))
     }
 
-    /// What follows the name in `using name = type`.
-    pub(in crate::cxx) fn aliased_type(&mut self) -> Parse<QualType> {
+    /// What follows the name in `using name = type`, and the alignment that its attributes give.
+    pub(in crate::cxx) fn aliased_type(&mut self) -> Parse<(QualType, Option<u32>)> {
         let mut attributes = Vec::new();
         self.attributes(&mut attributes)?;
         let span = self.expect(T::Eq, "and a type")?;
         let ty = self.type_name()?;
-        Ok(if self.has_placeholder(ty) {
+        let ty = if self.has_placeholder(ty) {
             self.invalid_type(span, text!(self, "an alias cannot be of {}, which has nothing to be deduced from", ty))
         } else {
             self.apply_type_attributes(ty, &mut attributes)
-        })
+        };
+        let aligns = attributes
+            .iter()
+            .filter_map(|it| if let AttributeKind::Aligned(align) = it.kind { Some(align) } else { None });
+        Ok((ty, aligns.max()))
     }
 
     /// Carries out one using-declarator. Returns whether it was valid.

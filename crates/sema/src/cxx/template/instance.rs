@@ -49,7 +49,7 @@ impl Sema<'_, '_> {
             (self.cpp.templates[template].definition?, Arguments::from_slice(self.unit.types.arguments(arguments)));
         self.traced(Subject::Arguments(template, arguments), span, |this| {
             this.substituting(|this| {
-                let ty = this.replay(template, source, &bound, Self::aliased_type).ok()?;
+                let (ty, _) = this.replay(template, source, &bound, Self::aliased_type).ok()?;
                 (!ty.is_error() && !this.has_trapped_error()).then_some(ty)
             })
         })
