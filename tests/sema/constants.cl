@@ -32,3 +32,11 @@ constant float4 splats[] = {1, 2, 3, 4};
 HOLDS(sizeof splats == 64);
 HOLDS(_Generic(1.0f + 1L, float: 1, default: 0));
 HOLDS(sizeof(int) == 8); // expected-error {{static assertion failed: sizeof(int) == 8}}
+
+// No part of an address is known before the program runs.
+struct Word { uint bits; };
+constant int pointee = 1;
+constant union { constant int *pointer; uint halves[2]; struct Word words[2]; } punned = {&pointee};
+constant uint low_half = punned.halves[0]; // expected-error {{must be a constant}}
+constant uint high_half = punned.halves[1]; // expected-error {{must be a constant}}
+constant struct Word high_word = punned.words[1]; // expected-error {{must be a constant}}

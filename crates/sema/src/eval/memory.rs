@@ -97,7 +97,12 @@ impl Sema<'_, '_> {
     pub(super) fn load(&self, data: &Data, offset: u64, ty: QualType) -> Option<Value> {
         let types = &self.unit.types;
         let size = types.size(ty);
-        let next_pointer = data.pointers.get(data.pointers.partition_point(|&(at, _)| at + 8 <= offset));
+        if !data.pointers.is_empty()
+            && (self.splits_pointer(data, offset) || self.splits_pointer(data, offset + types.data_size(ty)))
+        {
+            return None;
+        }
+        let next_pointer = data.pointers.get(data.pointers.partition_point(|&(at, _)| at < offset));
         Some(match types.kind(ty) {
             TypeKind::Array(..) | TypeKind::Record(_) => Value::Object(Box::new(slice(data, offset, size))),
             TypeKind::Atomic(inner) => self.load(data, offset, inner)?,
@@ -115,6 +120,20 @@ impl Sema<'_, '_> {
                 let bits = data.read(offset, size.min(8) as u32);
                 types.scalar(ty).map_or(Value::Int(bits), |scalar| decode(bits, scalar))
             }
+        })
+    }
+
+    /// Whether a pointer has bytes on both sides of `edge`.
+    fn splits_pointer(&self, data: &Data, edge: u64) -> bool {
+        let before = &data.pointers[..data.pointers.partition_point(|&(at, _)| at < edge)];
+        before.last().is_some_and(|&(at, Address { base, .. })| {
+            let space = match base {
+                Base::Var(var) => self.unit[var].ty.space(),
+                Base::String(_) => Some(AddressSpace::Constant),
+                Base::Scratch(_) => None,
+            };
+            let bits = self.session.options.target.pointer_bits(space.unwrap_or(AddressSpace::Private));
+            edge < at + u64::from(bits) / 8
         })
     }
 
