@@ -53,6 +53,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, warning: Some(warning), ..Self::error(span, message) }
     }
 
+    /// Fatal ones too.
+    pub fn is_error(&self) -> bool {
+        self.severity >= Severity::Error
+    }
+
     pub fn label(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
         self.labels.push(Note { span, message: message.into() });
         self

@@ -23,7 +23,7 @@ pub use id::{Arena, List, Pool};
 pub use intrinsic::Intrinsic;
 pub use name::{Name, NameMap, Names, ShortWord};
 pub use options::{Language, MathOptions, Options, Version};
-pub use source::{Expansion, FileId, Position, SourceFile, Sources};
+pub use source::{Expansion, FileId, Position, SourceFile, Sources, line_starts};
 pub use span::{Loc, Span};
 pub use spelling::nearest;
 pub use target::{AddressSpace, Arch, Target};

@@ -149,14 +149,15 @@ impl Sources {
     }
 }
 
+/// The offset of each line. A line ends at LF, CRLF or a lone CR.
+pub fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+    std::iter::once(0).chain(ends.map(|at| at + 1))
+}
+
 impl SourceFile {
-    /// The offset of each line. A line ends at LF, CRLF or a lone CR.
     pub fn line_starts(&self) -> &[u32] {
-        self.line_starts.get_or_init(|| {
-            let ends =
-                memchr::memchr2_iter(b'\n', b'\r', &self.text).filter(|&at| !self.text[at..].starts_with(b"\r\n"));
-            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
-        })
+        self.line_starts.get_or_init(|| line_starts(&self.text).map(|at| at as u32).collect())
     }
 
     /// The line, from 1, that holds `offset`, whatever `#line` says.

@@ -51,6 +51,11 @@ impl Span {
         Span::new(self.end, 0)
     }
 
+    /// Whether either end lies in a macro's expansion, so that the span's text cannot be edited in place.
+    pub fn touches_macro(self) -> bool {
+        self.start.is_in_macro() || self.end.is_in_macro()
+    }
+
     pub fn is_none(self) -> bool {
         self.start == Loc::NONE
     }

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use oxcl_base::{Arch, Diagnostic, DiskFiles, Files, Session, Severity};
+use oxcl_base::{Arch, Diagnostic, DiskFiles, Files, Session};
 use oxcl_compile::{
     Action, Input, Outcome, Settings, depfile,
     flags::{Result, error},
@@ -71,7 +71,7 @@ pub fn run(settings: &Settings, input: &Input) -> Job {
 
 impl Job {
     pub fn has_failed(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity >= Severity::Error)
+        self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
     pub fn print_output(&mut self) {

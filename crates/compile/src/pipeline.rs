@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use oxcl_base::{Arch, Diagnostic, Files, Session, Severity};
+use oxcl_base::{Arch, Diagnostic, Files, Session};
 use oxcl_preprocess::Preprocessor;
 use oxcl_sema::Library;
 
@@ -33,7 +33,7 @@ impl Outcome {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity >= Severity::Error)
+        self.diagnostics.iter().any(Diagnostic::is_error)
     }
 }
 

@@ -10,7 +10,7 @@ use std::{
     path::Path,
 };
 
-use oxcl_base::{Diagnostic, FileId, Loc, Session, Severity, Sources, Span};
+use oxcl_base::{Diagnostic, FileId, Loc, Session, Sources, Span};
 use regex_lite::Regex;
 
 use crate::settings::Verify;
@@ -78,7 +78,7 @@ fn place(sources: &Sources, loc: Loc) -> Option<(&str, u32)> {
 fn flatten(session: &Session) -> Vec<Seen<'_>> {
     let mut seen = Vec::new();
     for diagnostic in session.diagnostics.reported() {
-        let level = if diagnostic.severity == Severity::Warning { "warning" } else { "error" };
+        let level = if diagnostic.is_error() { "error" } else { "warning" };
         let notes = diagnostic.notes.iter().map(|note| ("note", note.span, &note.message));
         for (level, span, message) in [(level, diagnostic.span, &diagnostic.message)].into_iter().chain(notes) {
             seen.push(Seen { level, span, place: place(&session.sources, span.start), message, is_expected: false });
@@ -99,7 +99,8 @@ impl Expectation<'_> {
     }
 }
 
-fn is_word_char(it: char) -> bool {
+/// Whether a prefix or a marker may hold this character.
+pub(crate) fn is_word_char(it: char) -> bool {
     it.is_ascii_alphanumeric() || it == '-' || it == '_'
 }
 

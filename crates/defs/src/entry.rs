@@ -120,13 +120,19 @@ impl<'t> Entry<'t> {
         self.definitions().flat_map(Definition::overloads)
     }
 
+    /// The definitions that hold in `environment`.
+    #[inline]
+    pub fn available(self, environment: Environment<'_>) -> impl Iterator<Item = Definition<'t>> {
+        self.definitions().filter(move |definition| definition.condition().holds(environment))
+    }
+
     pub fn is_available(self, environment: Environment<'_>) -> bool {
-        self.definitions().any(|definition| definition.condition().holds(environment))
+        self.available(environment).next().is_some()
     }
 
     /// What the name is in `environment`. Where it is nothing, [`Entry::missing`] says why.
     pub fn resolve(self, environment: Environment<'_>) -> Option<Item<'t>> {
-        let mut available = self.definitions().filter(|definition| definition.condition().holds(environment));
+        let mut available = self.available(environment);
         let mut item = available.next()?.item();
         if let Item::Functions(overloads) = &mut item {
             overloads.extend(available.flat_map(Definition::overloads));

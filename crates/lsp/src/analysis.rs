@@ -64,8 +64,9 @@ impl Analysis {
         settings.preprocessor.system_dirs.push(STAND_INS.into());
         let second = Self::check(&settings, recipe.is_cxx, &WithStandIns(files), path, encoding);
         // Both checks gave out the same locations up to there, unless `__has_include` met a stand-in before.
-        let same_files = first.session.sources.files().zip(second.session.sources.files());
-        if same_files.into_iter().all(|((_, a), (_, b))| a.name == b.name) && !first.tests_includes() {
+        let has_same_files =
+            first.session.sources.files().zip(second.session.sources.files()).all(|((_, a), (_, b))| a.name == b.name);
+        if has_same_files && !first.tests_includes() {
             return Self { diagnostics: first.diagnostics, ..second };
         }
         first
@@ -82,7 +83,7 @@ impl Analysis {
         let mut diagnostics: Vec<_> = Settings::faults(&session.options).collect();
         let table = builtins::load(settings, files, &mut session).unwrap_or_else(|errors| {
             diagnostics.extend(errors);
-            builtins::load(&Settings::default(), files, &mut session).unwrap_or(Cow::Owned(Table::EMPTY))
+            Cow::Borrowed(&builtins::STANDARD)
         });
         let library = Library::new(&table, &session.options);
         let text = files.read(path).unwrap_or_default();

@@ -107,9 +107,7 @@ impl List<'_> {
             Symbol::Enumerator(..) => Icon::Enumerator,
             Symbol::Var(_) => Icon::Variable,
             Symbol::Namespace(_) => Icon::Namespace,
-            Symbol::Template(id) if analysis.unit.types.signature(analysis.unit.types[id].pattern).is_some() => {
-                Icon::Function
-            }
+            Symbol::Template(id) if analysis.is_function_template(id) => Icon::Function,
             _ => Icon::Type,
         };
         self.add(&analysis.session.names.text(name), icon, || analysis.declaration(name, symbol));

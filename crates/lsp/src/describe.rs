@@ -118,7 +118,7 @@ impl Analysis {
             Symbol::Namespace(id) => format!("namespace {}", self.qualified(name, Origin::within(types[id].parent))),
             Symbol::Template(id) => {
                 let name = self.qualified(name, Origin::within(types[id].parent));
-                let is_function = types.signature(types[id].pattern).is_some();
+                let is_function = self.is_function_template(id);
                 format!("template <...> {}", if is_function { self.declare(types[id].pattern, &name) } else { name })
             }
             Symbol::Label(_) => format!("{text}:"),
@@ -151,9 +151,7 @@ impl Analysis {
 
     /// The table's definitions that hold here.
     pub fn available<'t>(&self, entry: Entry<'t>) -> Vec<Definition<'t>> {
-        self.with_environment(|environment| {
-            entry.definitions().filter(|it| it.condition().holds(environment)).collect()
-        })
+        self.with_environment(|environment| entry.available(environment).collect())
     }
 
     /// The declarations of a builtin function, with their type families.

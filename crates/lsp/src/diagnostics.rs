@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use oxcl_base::{Diagnostic, Severity, Span};
+use oxcl_base::{Diagnostic, Span};
 use serde_json::{Value, json};
 
 use crate::{
@@ -50,7 +50,7 @@ pub fn list(workspace: &Workspace, check: &Check, path: &Path) -> Vec<Value> {
             Some(Shown::Here(range)) => list.push(convert(workspace, &check.analysis, diagnostic, range, false)),
             Some(Shown::AtTop) => list.push(convert(workspace, &check.analysis, diagnostic, Range::default(), true)),
             // An `#include` shows the first error behind it.
-            Some(Shown::AtInclude(range)) if diagnostic.severity > Severity::Warning && !includes.contains(&range) => {
+            Some(Shown::AtInclude(range)) if diagnostic.is_error() && !includes.contains(&range) => {
                 includes.push(range);
                 list.push(convert(workspace, &check.analysis, diagnostic, range, true));
             }
@@ -87,7 +87,7 @@ fn convert(
     });
     let mut converted = json!({
         "range": range,
-        "severity": if diagnostic.severity == Severity::Warning { WARNING } else { ERROR },
+        "severity": if diagnostic.is_error() { ERROR } else { WARNING },
         "source": "oxcl",
         "message": message,
         "relatedInformation": related.collect::<Vec<_>>(),
@@ -109,7 +109,7 @@ pub fn actions(workspace: &Workspace, cursor: Cursor<'_>, selection: Range) -> V
         let mut changes = BTreeMap::<_, Vec<_>>::new();
         for fix in &diagnostic.fixes {
             // An edit to a macro's body would change its other uses, and one to its use would lose the rest of it.
-            if fix.span.start.is_in_macro() || fix.span.end.is_in_macro() {
+            if fix.span.touches_macro() {
                 return None;
             }
             let (path, range) = analysis.range(fix.span)?;

@@ -3,7 +3,7 @@
 //! An entity is known by its name and by where its declaration is written. So the instances of a template are one
 //! entity, and so are the variables that one macro declares in many functions. Macros go by their names alone.
 
-use oxcl_ast::TypeKind;
+use oxcl_ast::{Parent, TemplateId, TypeKind};
 use oxcl_base::{Loc, Name, SourceFile, Span};
 use oxcl_preprocess::{MacroDefinition, TokenKind, bare_tokens};
 use oxcl_sema::index::{Occurrence, Symbol, Usage};
@@ -101,6 +101,29 @@ impl Analysis {
             Symbol::Overloads | Symbol::Swizzle(_) => Span::NONE,
             _ => return None,
         })
+    }
+
+    /// The namespace, class or function that declares `symbol`.
+    pub fn parent(&self, symbol: Symbol) -> Parent {
+        let (unit, types) = (&self.unit, &self.unit.types);
+        match symbol {
+            Symbol::Var(var) => unit[var].owner.map_or(unit[var].origin.parent, Parent::Function),
+            Symbol::Function(function) => unit[function].origin.parent,
+            Symbol::Field(field) => Parent::Record(types[field].record),
+            Symbol::Template(id) => types[id].parent,
+            Symbol::Namespace(id) => types[id].parent,
+            Symbol::Label(function) => Parent::Function(function),
+            Symbol::Type(ty) if types.alias(ty).is_none() => match types.kind(ty) {
+                TypeKind::Record(id) => types[id].origin.parent,
+                TypeKind::Enum(id) => types[id].origin.parent,
+                _ => Parent::File,
+            },
+            _ => Parent::File,
+        }
+    }
+
+    pub fn is_function_template(&self, id: TemplateId) -> bool {
+        self.unit.types.signature(self.unit.types[id].pattern).is_some()
     }
 
     fn identity(&self, symbol: Symbol) -> Identity {

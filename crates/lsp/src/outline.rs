@@ -122,25 +122,6 @@ fn declaration_end(tokens: &[(TokenKind, Range<usize>)], name: usize) -> usize {
 }
 
 impl Analysis {
-    /// The namespace, class or function that declares `symbol`.
-    pub fn parent(&self, symbol: Symbol) -> Parent {
-        let (unit, types) = (&self.unit, &self.unit.types);
-        match symbol {
-            Symbol::Var(var) => unit[var].owner.map_or(unit[var].origin.parent, Parent::Function),
-            Symbol::Function(function) => unit[function].origin.parent,
-            Symbol::Field(field) => Parent::Record(types[field].record),
-            Symbol::Template(id) => types[id].parent,
-            Symbol::Namespace(id) => types[id].parent,
-            Symbol::Label(function) => Parent::Function(function),
-            Symbol::Type(ty) if types.alias(ty).is_none() => match types.kind(ty) {
-                TypeKind::Record(id) => types[id].origin.parent,
-                TypeKind::Enum(id) => types[id].origin.parent,
-                _ => Parent::File,
-            },
-            _ => Parent::File,
-        }
-    }
-
     fn class_of(&self, method: FunctionId) -> Symbol {
         match self.unit[method].origin.parent {
             Parent::Record(class) => Symbol::Type(self.unit.types.record_type(class)),
@@ -163,7 +144,7 @@ impl Analysis {
             Symbol::Function(_) => Icon::Method,
             Symbol::Field(_) => Icon::Field,
             Symbol::Namespace(_) => Icon::Namespace,
-            Symbol::Template(id) if self.unit.types.signature(self.unit.types[id].pattern).is_some() => Icon::Function,
+            Symbol::Template(id) if self.is_function_template(id) => Icon::Function,
             Symbol::Template(_) => Icon::Struct,
             Symbol::Enumerator(..) => Icon::Enumerator,
             Symbol::Type(_) => match self.defined_type(name, symbol) {

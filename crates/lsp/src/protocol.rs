@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use oxcl_compile::report::uri_path;
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -64,7 +65,6 @@ pub fn path_of(uri: &str) -> PathBuf {
 }
 
 pub fn uri_of(path: &Path) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", percent_encode(path.trim_start_matches('/').as_bytes(), RESERVED))
+    format!("file:///{}", uri_path(path.trim_start_matches('/')))
 }

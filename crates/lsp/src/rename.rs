@@ -5,7 +5,6 @@ use std::{
     path::PathBuf,
 };
 
-use oxcl_base::Severity;
 use oxcl_preprocess::{TokenKind, bare_tokens};
 use oxcl_sema::index::{Symbol, Usage};
 use serde_json::{Value, json};
@@ -91,6 +90,6 @@ fn add_edits(files: &mut BTreeMap<PathBuf, Edits>, analysis: &Analysis, word: Wo
 /// The number of errors, and what each name in turn stands for. The checker numbers entities in the order that it
 /// meets them, so a sound renaming changes neither.
 fn meanings(analysis: &Analysis) -> (usize, Vec<Symbol>) {
-    let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Warning).count();
+    let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     (errors, analysis.index.occurrences.iter().map(|occurrence| occurrence.symbol).collect())
 }

@@ -28,9 +28,7 @@ impl Encoding {
 
     /// A position past the end of its line, or of the text, stands for that end.
     pub fn offset(self, text: &[u8], position: Position) -> usize {
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
-        let mut starts = std::iter::once(0).chain(breaks.map(|at| at + 1));
-        let Some(start) = starts.nth(position.line as usize) else { return text.len() };
+        let Some(start) = oxcl_base::line_starts(text).nth(position.line as usize) else { return text.len() };
         let mut left = position.character as usize;
         let passed = self.characters(&text[start..line_end(text, start)]).map_while(|(bytes, width)| {
             left = left.checked_sub(width)?;

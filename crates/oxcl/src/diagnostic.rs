@@ -43,7 +43,7 @@ impl Diagnostic {
     pub(crate) fn new(session: Option<&Session>, found: &oxcl_base::Diagnostic, style: Style) -> Self {
         let position = session.and_then(|session| session.sources.position(found.span.start));
         Self {
-            severity: if found.severity == oxcl_base::Severity::Warning { Severity::Warning } else { Severity::Error },
+            severity: if found.is_error() { Severity::Error } else { Severity::Warning },
             message: found.message.as_str().into(),
             location: position.map(|it| Location { file: it.name.to_owned(), line: it.line, column: it.column }),
             warning_name: found.warning.map(|warning| warning.name()),

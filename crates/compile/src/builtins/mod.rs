@@ -6,7 +6,7 @@ use std::{borrow::Cow, sync::Arc};
 
 pub use listing::{Listing, list};
 use oxcl_base::{Diagnostic, Files, Session, Span};
-use oxcl_builtins::STANDARD;
+pub use oxcl_builtins::STANDARD;
 use oxcl_defs::{Origin, Table};
 
 use crate::Settings;

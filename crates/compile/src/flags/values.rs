@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use oxcl_base::{Arch, Diagnostic, Language, Level, Span, Target, Warning, nearest};
 
 use super::{Parser, Result, error};
-use crate::Format;
+use crate::{Format, verify};
 
 pub(super) fn text(value: &OsStr) -> Result<String> {
     value.to_str().map(str::to_owned).ok_or_else(|| error(format!("{value:?} is not in UTF-8")))
@@ -123,7 +123,7 @@ impl Parser {
 
     pub(super) fn verify_prefixes(&mut self, value: &OsStr) -> Result {
         for prefix in text(value)?.split(',') {
-            let is_word = prefix.chars().all(|it| it.is_ascii_alphanumeric() || it == '-' || it == '_');
+            let is_word = prefix.chars().all(verify::is_word_char);
             if !is_word || !prefix.starts_with(|first: char| first.is_ascii_alphabetic()) {
                 return Err(error(format!("-verify prefix '{prefix}' must be a letter, then letters, digits, - or _")));
             }

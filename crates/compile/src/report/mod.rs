@@ -4,7 +4,8 @@ mod excerpt;
 pub mod sarif;
 mod text;
 
-use oxcl_base::{Diagnostic, Loc, Session, Severity, Span};
+use oxcl_base::{Diagnostic, Loc, Session, Span};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 pub use text::{Style, render, summary};
 
 /// A longer back-trace loses its middle.
@@ -42,9 +43,15 @@ fn include_trace(session: &Session, mut loc: Loc) -> Vec<Loc> {
     trace
 }
 
+/// A path with `/` between its parts, as it stands in a URI.
+pub fn uri_path(path: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, RESERVED).to_string()
+}
+
 /// The flag that controls a diagnostic, as it stands in brackets after the message.
 fn controlling_flag(diagnostic: &Diagnostic) -> Option<String> {
     let name = diagnostic.warning?.name();
-    let is_raised = diagnostic.severity > Severity::Warning && !diagnostic.warning?.is_error_by_default();
+    let is_raised = diagnostic.is_error() && !diagnostic.warning?.is_error_by_default();
     Some(format!("{}-W{name}", if is_raised { "-Werror," } else { "" }))
 }

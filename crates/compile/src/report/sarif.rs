@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use oxcl_base::{Diagnostic, Loc, Session, Severity, Sources, Span};
+use oxcl_base::{Diagnostic, Loc, Session, Sources, Span};
 use serde_json::{Value, json};
 
-use super::{include_trace, macro_trace};
+use super::{include_trace, macro_trace, uri_path};
 
 /// One log with the diagnostics of every compilation, and those about the flags.
 pub fn log<'a>(diagnostics: impl IntoIterator<Item = (Option<&'a Session>, &'a Diagnostic)>) -> String {
@@ -26,7 +26,7 @@ fn result(session: Option<&Session>, diagnostic: &Diagnostic) -> Value {
     let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
     let mut result = json!({
         "ruleId": diagnostic.warning.map_or("error", |warning| warning.name()),
-        "level": if diagnostic.severity == Severity::Warning { "warning" } else { "error" },
+        "level": if diagnostic.is_error() { "error" } else { "warning" },
         "message": { "text": diagnostic.message.clone() + &help },
     });
     let Some(session) = session else { return result };
@@ -49,8 +49,7 @@ fn result(session: Option<&Session>, diagnostic: &Diagnostic) -> Value {
 
     // An edit inside a macro's body would change its other uses too.
     let changes = diagnostic.fixes.iter().map(|fix| {
-        let place =
-            location(sources, fix.span).filter(|_| !fix.span.start.is_in_macro() && !fix.span.end.is_in_macro())?;
+        let place = location(sources, fix.span).filter(|_| !fix.span.touches_macro())?;
         let replacement = json!({ "deletedRegion": place["region"], "insertedContent": { "text": fix.replacement } });
         Some(json!({ "artifactLocation": place["artifactLocation"], "replacements": [replacement] }))
     });
@@ -80,8 +79,5 @@ fn line_and_column(sources: &Sources, loc: Loc) -> Option<(&str, (u32, usize))> 
 /// A relative path stays a relative reference.
 fn uri(name: &str) -> String {
     let scheme = if Path::new(name).is_absolute() { "file://" } else { "" };
-    format!("{scheme}{}", percent_encoding::utf8_percent_encode(name, RESERVED))
+    format!("{scheme}{}", uri_path(name))
 }
-
-const RESERVED: &percent_encoding::AsciiSet =
-    &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');

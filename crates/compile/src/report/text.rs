@@ -50,7 +50,7 @@ pub fn render(session: Option<&Session>, diagnostic: &Diagnostic, style: Style) 
 
 /// A last line such as `1 warning and 2 errors generated.`, or nothing.
 pub fn summary(diagnostics: &[Diagnostic]) -> String {
-    let warnings = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count();
+    let warnings = diagnostics.iter().filter(|diagnostic| !diagnostic.is_error()).count();
     let counts = [(warnings, "warning"), (diagnostics.len() - warnings, "error")];
     let phrase = |&(count, noun): &(usize, &str)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let phrases: Vec<_> = counts.iter().filter(|(count, _)| *count > 0).map(phrase).collect();
