@@ -16,7 +16,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<bool> {
     let mut listing = Listing { is_json: take("--json"), includes_unavailable: take("--all"), name: None };
     let settings = flags::parse(arguments, &DiskFiles)?;
     if let Some(request) = settings.request {
-        return output::write(Path::new("-"), crate::answer(request, &settings).as_bytes()).map(|()| true);
+        return crate::answer(request, &settings);
     }
     listing.name = match &settings.inputs[..] {
         [] => None,
@@ -25,7 +25,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<bool> {
     };
     let outcome = list(&settings, &DiskFiles, &listing);
     if let Some(text) = &outcome.output {
-        output::write(settings.output.as_deref().unwrap_or(Path::new("-")), text)?;
+        output::write(settings.output.as_deref().unwrap_or(Path::new(output::STANDARD_STREAM)), text)?;
     }
     let mut job = Job::default();
     (job.diagnostics, job.session) = (outcome.diagnostics, Some(outcome.session));

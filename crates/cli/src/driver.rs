@@ -30,9 +30,8 @@ pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {
 
 /// The driver's part of `oxcl doctor`.
 pub fn doctor() -> Result<bool> {
-    hand_over(&["doctor".into()]).or_else(|missing| {
-        output::write(Path::new("-"), format!("CPU driver: {}\n", missing.message).as_bytes()).map(|()| true)
-    })
+    hand_over(&["doctor".into()])
+        .or_else(|missing| output::print(format!("CPU driver: {}\n", missing.message)).map(|()| true))
 }
 
 /// From the executable's folder to the driver's, once they are installed.
@@ -72,7 +71,7 @@ fn hand_over(arguments: &[OsString]) -> Result<bool> {
 /// Prints `usage` if that is what `arguments` ask for.
 fn help(arguments: &[OsString], usage: &str) -> Option<Result<bool>> {
     let is_wanted = arguments.first().is_some_and(|first| first == "--help" || first == "-h");
-    is_wanted.then(|| output::write(Path::new("-"), usage.as_bytes()).map(|()| true))
+    is_wanted.then(|| output::print(usage).map(|()| true))
 }
 
 /// Becomes the command, which then sees no other driver.
@@ -122,6 +121,6 @@ fn build(arguments: &[OsString]) -> Result<bool> {
         });
         let library =
             library.map_err(|cause| error(format!("cannot put the driver in '{}': {cause}", folder.display())))?;
-        output::write(Path::new("-"), format!("Installed {}\n", library.display()).as_bytes()).map(|()| true)
+        output::print(format!("Installed {}\n", library.display())).map(|()| true)
     })
 }

@@ -12,9 +12,7 @@ use oxcl_compile::{
     flags::{Result, error},
 };
 
-use crate::output;
-
-const STANDARD_STREAM: &str = "-";
+use crate::output::{self, STANDARD_STREAM, is_stream};
 
 #[derive(Default)]
 pub struct Job {
@@ -43,21 +41,21 @@ impl Paths {
             _ => "o",
         };
         let beside = Path::new(input.path.file_name().unwrap_or(OsStr::new("a"))).with_extension(extension);
-        let is_file = settings.action >= Action::Assembly && input.path != Path::new(STANDARD_STREAM);
+        let is_file = settings.action >= Action::Assembly && !is_stream(&input.path);
         let named =
             settings.output.clone().unwrap_or_else(|| if is_file { beside.clone() } else { STANDARD_STREAM.into() });
         let chosen = settings.dependencies.file.clone();
         if settings.action == Action::ListDependencies {
             return Self { output: None, depfile: Some(chosen.unwrap_or(named)), product: beside };
         }
-        let product = if named == Path::new(STANDARD_STREAM) { beside } else { named.clone() };
+        let product = if is_stream(&named) { beside } else { named.clone() };
         let depfile = chosen.unwrap_or_else(|| product.with_extension("d"));
         let depfile = settings.dependencies.is_side_output.then_some(depfile);
         Self { output: (settings.action != Action::Check).then_some(named), depfile, product }
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        self.output.iter().chain(&self.depfile).filter(|path| *path != Path::new(STANDARD_STREAM)).cloned().collect()
+        self.output.iter().chain(&self.depfile).filter(|path| !is_stream(path)).cloned().collect()
     }
 }
 
@@ -75,14 +73,14 @@ impl Job {
     }
 
     pub fn print_output(&mut self) {
-        if let Err(error) = output::write(Path::new(STANDARD_STREAM), &self.standard_output) {
+        if let Err(error) = output::print(&self.standard_output) {
             self.diagnostics.push(*error);
         }
     }
 
     fn compile(&mut self, settings: &Settings, input: &Input) -> Result {
         let paths = Paths::of(settings, input);
-        let file = Some(&*input.path).filter(|&path| path != Path::new(STANDARD_STREAM));
+        let file = Some(&*input.path).filter(|path| !is_stream(path));
         let name = file.unwrap_or(Path::new("<stdin>"));
         let text = read(file).map_err(|cause| error(format!("cannot read '{}': {cause}", name.display())))?;
         let mut outcome = oxcl_compile::compile(settings, &DiskFiles, name, input.is_cxx, text);
@@ -99,18 +97,14 @@ impl Job {
         }
         if outcome.has_failed() {
             // As with clang: an old output must not pass for this source's.
-            paths
-                .output
-                .iter()
-                .filter(|path| *path != Path::new(STANDARD_STREAM))
-                .for_each(|path| output::remove(path));
+            paths.output.iter().filter(|path| !is_stream(path)).for_each(|path| output::remove(path));
             return Ok(());
         }
         if let Some(path) = &paths.depfile {
             self.write_one(path, depfile::rule(&settings.dependencies, &paths.product, input, outcome))?;
         }
         match outcome.report.take() {
-            Some(report) if paths.output.as_deref() == Some(Path::new(STANDARD_STREAM)) => eprint!("{report}"),
+            Some(report) if paths.output.as_deref().is_some_and(is_stream) => eprint!("{report}"),
             Some(report) => self.standard_output.extend(report.into_bytes()),
             None => {}
         }
@@ -121,7 +115,7 @@ impl Job {
     }
 
     fn write_one(&mut self, path: &Path, bytes: Vec<u8>) -> Result {
-        if path != Path::new(STANDARD_STREAM) {
+        if !is_stream(path) {
             return output::write(path, &bytes);
         }
         if self.standard_output.is_empty() {

@@ -1,11 +1,9 @@
 //! `oxcl lsp [FLAG]...`.
 
-use std::{ffi::OsString, path::Path};
+use std::ffi::OsString;
 
 use oxcl_base::DiskFiles;
 use oxcl_compile::flags::{self, Result, error};
-
-use crate::output;
 
 /// Returns whether the editor ended the session in order.
 pub fn run(mut arguments: Vec<OsString>) -> Result<bool> {
@@ -13,7 +11,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<bool> {
     arguments.retain(|argument| argument != "--stdio");
     let settings = flags::parse(arguments.clone(), &DiskFiles)?;
     if let Some(request) = settings.request {
-        return output::write(Path::new("-"), crate::answer(request, &settings).as_bytes()).map(|()| true);
+        return crate::answer(request, &settings);
     }
     if !settings.inputs.is_empty() {
         return Err(error("'oxcl lsp' takes no file: an editor starts it, and sends it the text"));

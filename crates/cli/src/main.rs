@@ -9,7 +9,7 @@ mod job;
 mod lsp;
 mod output;
 
-use std::{env, ffi::OsString, path::Path, process::ExitCode};
+use std::{env, ffi::OsString, process::ExitCode};
 
 use oxcl_base::DiskFiles;
 use oxcl_compile::{
@@ -28,27 +28,28 @@ fn main() -> ExitCode {
     }
 }
 
-/// Returns whether every input compiled.
+/// Returns whether the command succeeded.
 fn run(arguments: Vec<OsString>) -> Result<bool> {
     oxcl_llvm::worker::serve_if_asked(&arguments);
-    if arguments.first().is_some_and(|first| first == "doctor") {
-        let settings = flags::parse(arguments[1..].to_vec(), &DiskFiles)?;
-        output::write(Path::new("-"), oxcl_llvm::doctor(&settings.llvm).as_bytes())?;
-        return driver::doctor();
+    match arguments.first().and_then(|first| first.to_str()) {
+        Some("doctor") => doctor(arguments[1..].to_vec()),
+        Some("builtins") => builtins::run(arguments[1..].to_vec()),
+        Some("lsp") => lsp::run(arguments[1..].to_vec()),
+        _ => driver::run(&arguments).unwrap_or_else(|| compile(arguments)),
     }
-    if arguments.first().is_some_and(|first| first == "builtins") {
-        return builtins::run(arguments[1..].to_vec());
-    }
-    if arguments.first().is_some_and(|first| first == "lsp") {
-        return lsp::run(arguments[1..].to_vec());
-    }
-    if let Some(outcome) = driver::run(&arguments) {
-        return outcome;
-    }
+}
+
+fn doctor(arguments: Vec<OsString>) -> Result<bool> {
+    let settings = flags::parse(arguments, &DiskFiles)?;
+    output::print(oxcl_llvm::doctor(&settings.llvm))?;
+    driver::doctor()
+}
+
+/// Returns whether every input compiled.
+fn compile(arguments: Vec<OsString>) -> Result<bool> {
     let mut settings = flags::parse(arguments, &DiskFiles)?;
     if let Some(request) = settings.request {
-        output::write(Path::new("-"), answer(request, &settings).as_bytes())?;
-        return Ok(true);
+        return answer(request, &settings);
     }
     check_files(&settings)?;
     settings.preprocessor.timestamp = env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
@@ -65,16 +66,18 @@ fn run(arguments: Vec<OsString>) -> Result<bool> {
     Ok(jobs.iter().all(|job| !job.has_failed()))
 }
 
-fn answer(request: Request, settings: &Settings) -> String {
+/// Prints what `--help` or one of its kin asks for.
+fn answer(request: Request, settings: &Settings) -> Result<bool> {
     let (version, triple) = (env!("CARGO_PKG_VERSION"), &settings.target.triple);
-    match request {
+    let text = match request {
         Request::Help => flags::help(),
         Request::Version => format!("oxcl version {version}\nTarget: {triple}\n"),
         Request::VersionNumber => format!("{version}\n"),
         Request::Triple => format!("{triple}\n"),
-        // oxcl has no headers of its own.
+        // oxcl has no folder of its own: its one header is built in.
         Request::ResourceDir => "\n".to_owned(),
-    }
+    };
+    output::print(text).map(|()| true)
 }
 
 /// Refuses a command whose outputs would overwrite one another.

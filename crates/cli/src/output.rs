@@ -8,13 +8,23 @@ use std::{
 
 use oxcl_compile::flags::{Result, error};
 
-/// `-` is standard output.
+/// The path that stands for standard input or output.
+pub const STANDARD_STREAM: &str = "-";
+
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new(STANDARD_STREAM)
+}
+
+pub fn print(bytes: impl AsRef<[u8]>) -> Result {
+    write(Path::new(STANDARD_STREAM), bytes.as_ref())
+}
+
 pub fn write(path: &Path, bytes: &[u8]) -> Result {
-    let written = if path == Path::new("-") { print(bytes) } else { replace(path, bytes) };
+    let written = if is_stream(path) { write_stream(bytes) } else { replace(path, bytes) };
     written.map_err(|cause| error(format!("cannot write '{}': {cause}", path.display())))
 }
 
-fn print(bytes: &[u8]) -> io::Result<()> {
+fn write_stream(bytes: &[u8]) -> io::Result<()> {
     let mut stream = io::stdout().lock();
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
         // The reader, such as `head`, has what it wants.
