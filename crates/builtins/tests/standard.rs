@@ -1,3 +1,5 @@
+//! The table that the standard definition files compile to.
+
 use std::collections::HashSet;
 
 use oxcl_base::{Intrinsic, Version};

@@ -1,3 +1,5 @@
+//! The definition language, as `docs/builtin-definitions.md` describes it.
+
 use std::sync::Arc;
 
 use oxcl_base::{Sources, Span, Version};

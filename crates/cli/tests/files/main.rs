@@ -2,6 +2,7 @@
 
 mod check;
 mod execute;
+mod ir;
 mod script;
 mod validator;
 

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{check, execute, validator};
+use crate::{check, execute, ir, validator};
 
 /// Generous: it only keeps a hang from stalling the whole run.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -102,10 +102,10 @@ impl Test<'_> {
         match program.as_str() {
             "check" => check::run(self, arguments, &String::from_utf8_lossy(input)),
             "execute" => execute::run(self, arguments, input),
-            "ir" => execute::rewrite(arguments, input),
+            "ir" => ir::rewrite(arguments, input),
             "spirv-val" => self.spawn(&validator::path()?, arguments, input),
             "spirv-as" => self.spawn(&validator::path()?.with_file_name(program), arguments, input),
-            "from-spirv" => Ok(execute::from_spirv(arguments, input)?.into()),
+            "from-spirv" => ir::from_spirv(arguments, input),
             "oxcl" => self.spawn(Path::new(OXCL), arguments, input),
             _ => self.spawn(Path::new(program), arguments, input),
         }
