@@ -122,7 +122,7 @@ impl Target {
         R600_CPUS.into_iter().chain(EVERGREEN_CPUS)
     }
 
-    pub fn is_evergreen_or_later(&self) -> bool {
+    pub(crate) fn is_evergreen_or_later(&self) -> bool {
         self.processor().is_some_and(|cpu| EVERGREEN_CPUS.contains(&cpu))
     }
 

@@ -164,7 +164,7 @@ pub struct WarningLevels {
     /// `-w`.
     pub silent: bool,
     /// `-Werror`.
-    pub all_errors: bool,
+    all_errors: bool,
     /// Set while a system header is being read.
     pub in_system_header: bool,
 }

@@ -5,7 +5,7 @@
 use oxcl_base::{Name, Session, Span, Version, Warning};
 
 use crate::{
-    MacroOption, Preprocessor, Token, TokenFlags,
+    BUILT_IN, COMMAND_LINE, MacroOption, Preprocessor, Token, TokenFlags,
     TokenKind::*,
     macros::{Binding, Macro, MacroId, Piece, Role},
 };
@@ -25,7 +25,7 @@ impl Preprocessor<'_> {
                     format!("#define {name} {value}")
                 }
             };
-            self.lexer = self.lexer_for(session, "<command line>", text.into_bytes());
+            self.lexer = self.lexer_for(session, COMMAND_LINE, text.into_bytes());
             let hash = self.lexer.next(session);
             self.directive(session, hash, None);
         }
@@ -71,14 +71,12 @@ impl Preprocessor<'_> {
         if let Binding::Macro(old) = old
             && !self.are_alike(old, new)
         {
-            let old = self.macros.all[old].name.span();
-            let file = session.sources.file_offset(old.start).map(|(file, _)| &session.sources.file(file).name);
-            let option = is_command_line(session, name);
+            let old = self.macros.all[old].name;
             // A `-D` option is the way to override what the compiler predefines.
-            if !(option && file.is_some_and(|file| file == "<built-in>")) {
+            if !(lies_in(session, name, COMMAND_LINE) && lies_in(session, old, BUILT_IN)) {
                 let message = format!("'{}' macro redefined", session.names.text(name.name));
                 let warning = session.diagnostics.warn(Warning::MacroRedefined, name.span(), message);
-                warning.note(old, "previous definition is here");
+                warning.note(old.span(), "previous definition is here");
             }
         }
         self.macros.bind(name.name, Binding::Macro(new));
@@ -183,8 +181,8 @@ impl Preprocessor<'_> {
     }
 }
 
-fn is_command_line(session: &Session, token: Token) -> bool {
-    session.sources.file_offset(token.loc).is_some_and(|(file, _)| session.sources.file(file).name == "<command line>")
+fn lies_in(session: &Session, token: Token, file_name: &str) -> bool {
+    session.sources.file_offset(token.loc).is_some_and(|(file, _)| session.sources.file(file).name == file_name)
 }
 
 /// Finds each `__VA_OPT__(...)` (C23 6.10.5.1), and returns whether there is one.

@@ -2,12 +2,7 @@
 
 use oxcl_base::{Name, Session, Span, Warning, nearest};
 
-use crate::{
-    Preprocessor, Token,
-    TokenKind::{self, *},
-    literal,
-    macros::Binding,
-};
+use crate::{Preprocessor, Token, TokenKind::*, literal, macros::Binding};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Directive {
@@ -229,7 +224,7 @@ impl Preprocessor<'_> {
         let file = self.next_expanded(session);
         let name = match file.kind {
             Eof => None,
-            TokenKind::Str => {
+            Str => {
                 let mut name = Vec::new();
                 literal::string_bytes(session, file, &mut name);
                 Some(String::from_utf8_lossy(&name).into_owned())

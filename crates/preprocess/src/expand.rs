@@ -10,7 +10,7 @@ use oxcl_base::{Diagnostic, Loc, Name, Session, Span};
 
 use crate::{
     Preprocessor, Token, TokenFlags,
-    TokenKind::{self, *},
+    TokenKind::*,
     macros::{Binding, MacroId, Piece, Role},
     scan::{Scanner, named_operator},
 };
@@ -21,6 +21,8 @@ const MAX_ARGUMENT_DEPTH: u32 = 1024;
 const MAX_TOKENS_PER_USE: usize = 1 << 23;
 /// The same for all the uses in a compilation.
 const MAX_TOKENS: usize = 1 << 27;
+/// How many bytes of a pasted or stringized spelling count as one token.
+const BYTES_PER_TOKEN: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Expander {
@@ -453,7 +455,7 @@ impl Preprocessor<'_> {
             (scanned.kind, scanned.is_alternative || matches!(scanned.kind, Ident | Number | Char | Str))
         };
         let name = if is_named { session.names.intern(spelling) } else { Name::EMPTY };
-        let kind: TokenKind = named_operator(spelling).filter(|_| cxx).unwrap_or(kind);
+        let kind = named_operator(spelling).filter(|_| cxx).unwrap_or(kind);
         pending[right - 1] = operator.respelled(kind, name).spaced_like(first.flags);
         pending.remove(right);
         self.charge_spelling(session, operator);
@@ -493,6 +495,3 @@ impl Preprocessor<'_> {
         self.charge(session, at, self.expander.spelling.len() / BYTES_PER_TOKEN);
     }
 }
-
-/// How many bytes of a pasted or stringized spelling count as one token.
-const BYTES_PER_TOKEN: usize = 8;

@@ -62,6 +62,9 @@ pub(crate) struct HeaderName {
     span: Span,
 }
 
+/// A header, and where `#include_next` would go on from it.
+pub(crate) type Found = (HeaderId, Option<usize>);
+
 /// Whether this is one of clang's own headers, whose declarations oxcl has built in.
 pub fn is_default_header(name: &str) -> bool {
     matches!(name, "opencl-c.h" | "opencl-c-base.h")
@@ -199,7 +202,6 @@ impl Preprocessor<'_> {
         None
     }
 
-    /// The header, and where `#include_next` would go on from it.
     pub(crate) fn find_header(&mut self, session: &mut Session, header: &HeaderName, is_next: bool) -> Option<Found> {
         let current = self.includes.open.last().map(|file| (&self.includes.headers[file.header], file.next_dir));
         let (includer, next_dir) = current?;
@@ -302,5 +304,3 @@ impl Preprocessor<'_> {
         }
     }
 }
-
-pub(crate) type Found = (HeaderId, Option<usize>);

@@ -108,6 +108,10 @@ pub struct Preprocessor<'a> {
 
 const BATCH: usize = 1024;
 
+/// The names of the texts that hold the `-D` and `-U` options, and the predefined and standard macros.
+const COMMAND_LINE: &str = "<command line>";
+const BUILT_IN: &str = "<built-in>";
+
 impl<'a> Preprocessor<'a> {
     /// Starts on `text`, the contents of the file at `path`.
     pub fn new(

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use oxcl_base::{Session, Span, Warning};
+use oxcl_base::{Session, Warning};
 
 use crate::Token;
 
@@ -150,12 +150,7 @@ pub fn char_value(session: &mut Session, token: Token) -> Option<Character> {
 
 /// Appends the bytes of a `Str` token, without the final zero, whatever its prefix. Reports bad escapes.
 pub fn string_bytes(session: &mut Session, token: Token, out: &mut Vec<u8>) {
-    string_units(session, token, Encoding::Plain, out);
-}
-
-/// As [`string_bytes`], in little-endian code units of `encoding`.
-pub fn string_units(session: &mut Session, token: Token, encoding: Encoding, out: &mut Vec<u8>) {
-    decode(session, token, encoding, |unit| out.extend(&unit.to_le_bytes()[..encoding.unit_bytes()]));
+    decode(session, token, Encoding::Plain, |unit| out.push(unit as u8));
 }
 
 /// The text between the quotes, and whether it is raw.
@@ -171,7 +166,7 @@ fn contents(spelling: &[u8]) -> (&[u8], bool) {
 /// Passes each code unit to `out`. False if it reported an error.
 fn decode(session: &mut Session, token: Token, encoding: Encoding, mut out: impl FnMut(u32)) -> bool {
     let (mut rest, is_raw) = contents(session.names.bytes(token.name));
-    let span: Span = token.span();
+    let span = token.span();
     let mut is_valid = true;
     loop {
         let plain = if is_raw { None } else { memchr::memchr(b'\\', rest) }.unwrap_or(rest.len());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use oxcl_base::{Arena, Name, NameMap, Session, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{Preprocessor, Token, dynamic::Dynamic, predefined};
+use crate::{BUILT_IN, Preprocessor, Token, dynamic::Dynamic, predefined};
 
 oxcl_base::id!(pub(crate) struct MacroId);
 
@@ -127,7 +127,7 @@ impl Preprocessor<'_> {
         let binding = if let Some(dynamic) = Dynamic::named(spelling, session.options.language) {
             Binding::Dynamic(dynamic)
         } else if let Some(text) = self.builtin_text(session, spelling) {
-            let mut lexer = self.lexer_for(session, "<built-in>", text);
+            let mut lexer = self.lexer_for(session, BUILT_IN, text);
             (lexer.at, lexer.in_directive) = (DEFINE.len(), true);
             let defined = self.with_lexer(lexer, |this| {
                 let name = this.lexer.next(session);

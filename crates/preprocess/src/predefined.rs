@@ -218,9 +218,9 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
         if let Some(number) = family.and_then(|family| family.strip_prefix("gfx")) {
             define(&format!("__GFX{number}__"), "1");
             let is_old = matches!(number, "6" | "7" | "8");
-            let has_fast_fma = !is_old || matches!(processor, "gfx600" | "gfx701" | "gfx702" | "gfx801");
-            let names = ["__HAS_FMAF__", "__HAS_FP64__", "__HAS_LDEXPF__", "FP_FAST_FMA"];
-            names.into_iter().chain(has_fast_fma.then_some("FP_FAST_FMAF")).for_each(|name| define(name, "1"));
+            if !is_old || matches!(processor, "gfx600" | "gfx701" | "gfx702" | "gfx801") {
+                define("FP_FAST_FMAF", "1");
+            }
             let cumode = target.features.iter().rfind(|it| it.ends_with("cumode")).map(|it| it.starts_with('+'));
             define("__AMDGCN_CUMODE__", if is_old || number == "9" || cumode == Some(true) { "1" } else { "0" });
         }

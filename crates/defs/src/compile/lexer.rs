@@ -23,7 +23,7 @@ pub struct Token<'s> {
     pub after_space: bool,
 }
 
-pub fn is_name_byte(byte: u8) -> bool {
+fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
