@@ -146,8 +146,8 @@ pub fn help() -> String {
     const COLUMN: usize = 34;
     let mut text = "Usage: oxcl [FLAG]... FILE...\n       oxcl builtins [--json] [--all] [FLAG]... [NAME]\n       oxcl doctor [FLAG]...\n       \
         oxcl run FILE [OPTION]... PARAMETER=VALUE...\n       oxcl exec -- COMMAND...\n       oxcl icd DIR\n       oxcl build-driver [SOURCE]\n       oxcl lsp [FLAG]...\n\n\
-        Compiles OpenCL C, by default to SPIR-V. The flags are clang's. '-' is standard input or output,\n\
-        and @FILE reads more arguments from FILE.\n"
+        Compiles OpenCL C and C++ for OpenCL, by default to SPIR-V. The flags are clang's.\n\
+        '-' is standard input or output, and @FILE reads more arguments from FILE.\n"
         .to_owned();
     let mut section = "";
     for flag in FLAGS.iter().filter(|flag| !flag.help.is_empty()) {

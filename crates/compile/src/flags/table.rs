@@ -71,7 +71,7 @@ pub(super) static FLAGS: &[Flag] = flags! { |p, v|
     }
     "Language and target" {
         "-cl-std=" | "-std=" | "--std=" Next "VERSION",
-            "CL1.0, CL1.1, CL1.2 (the default), CL2.0, CL3.0 or CL3.1" => p.standard(v)?;
+            "CL1.0, CL1.1, CL1.2 (the default), CL2.0, CL3.0, CL3.1, CLC++1.0 or CLC++2021" => p.standard(v)?;
         "-x" Value "LANGUAGE", "Read the files after it as cl or clcpp, or go by their names with none" => p.language(v)?;
         "--target=" | "-target" | "-triple" | "-triple=" Next "TRIPLE",
             "spirv64 (the default), spirv32, spirv64v1.2, spir64, amdgcn-amd-amdhsa, ..." => p.target(v)?;
