@@ -125,6 +125,18 @@ fn a_file_as_people_save_it() {
 }
 
 #[test]
+fn a_string_may_go_on_in_the_next_line() {
+    for line_break in ["\n", "\r\n", "\r"] {
+        let string = format!("\"a\\{line_break}b\"");
+        let table = build(&format!("int f() {{ return sizeof {string}; }} macro S = {string};")).unwrap();
+        let Meaning::Body(body) = table.lookup(b"f").unwrap().overloads().next().unwrap().meaning() else { panic!() };
+        assert_eq!(body.text(), "{ return sizeof \"ab\"; }");
+        let definition = table.lookup(b"S").unwrap().definitions().next().unwrap();
+        assert!(matches!(definition.item(), Item::Macro(it) if it.text == " \"ab\""));
+    }
+}
+
+#[test]
 fn mistakes_are_explained() {
     assert_eq!(error("flaot f();"), "2:1: unknown type 'flaot' (did you mean 'float'?)");
     assert_eq!(error("int f<widht>();"), "2:5: unknown variable 'widht' (did you mean 'widths'?)");

@@ -1,5 +1,7 @@
 //! The tokens of a definition file. OpenCL C inside it is cut up the same way, only to find where it ends.
 
+use std::borrow::Cow;
+
 use oxcl_base::{Diagnostic, Loc, Span};
 
 use super::Result;
@@ -25,6 +27,14 @@ pub struct Token<'s> {
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// A token's text on one line. Only a splice between quotes can have broken it.
+pub fn without_splices(text: &str) -> Cow<'_, str> {
+    if !text.contains(['\n', '\r']) {
+        return text.into();
+    }
+    text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "").into()
 }
 
 pub fn is_identifier(text: &str) -> bool {
@@ -57,7 +67,7 @@ fn quoted_length(text: &[u8]) -> Option<usize> {
     loop {
         match *text.get(length)? {
             b'\n' | b'\r' => return None,
-            b'\\' => length += 2,
+            b'\\' => length += if text[length + 1..].starts_with(b"\r\n") { 3 } else { 2 },
             byte if byte == text[0] => return Some(length + 1),
             _ => length += 1,
         }

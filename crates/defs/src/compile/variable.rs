@@ -9,7 +9,7 @@ use oxcl_base::{Diagnostic, Span};
 
 use super::{
     Compiler, MAX_DEPTH, Result, error, error_with_help,
-    lexer::{Token, is_identifier},
+    lexer::{Kind, Token, is_identifier, without_splices},
     scope::Binding,
     types::split_width,
     unknown,
@@ -328,7 +328,7 @@ impl<'s> Compiler<'s, '_> {
                 Some(&Binding::Variable(variable)) if !hidden.contains(&token.text) => {
                     terms.push(Term::Variable(variable, token.text));
                 }
-                _ if token.kind != super::lexer::Kind::Word => terms.push(Term::Text(token.text.into())),
+                _ if token.kind != Kind::Word => terms.push(Term::Text(without_splices(token.text))),
                 _ => match self.pattern(token)? {
                     Term::Joined(parts) => terms.extend(parts),
                     term => terms.push(term),
