@@ -67,6 +67,12 @@ const EVERGREEN_CPUS: [&str; 13] = [
     "aruba",
 ];
 
+/// The usual spelling of a system that is Windows, with the environment that it implies.
+fn as_windows(system: &str) -> Option<&'static str> {
+    let names = [("windows", "windows"), ("win32", "windows"), ("mingw", "windows-gnu"), ("cygwin", "windows-cygnus")];
+    names.into_iter().find(|(name, _)| system.starts_with(name)).map(|(_, usual)| usual)
+}
+
 impl Target {
     /// The architectures that a triple may start with, leaving out versions and other spellings.
     pub const ARCHITECTURES: [&str; 11] =
@@ -94,11 +100,16 @@ impl Target {
             _ => return None,
         };
         // The vendor may be left out before a system.
-        if let Some(&("linux" | "windows" | "win32" | "amdhsa" | "amdpal" | "mesa3d" | "nvcl" | "cuda")) = parts.get(1)
-        {
+        let is_system = |part: &str| {
+            matches!(part, "linux" | "amdhsa" | "amdpal" | "mesa3d" | "nvcl" | "cuda") || as_windows(part).is_some()
+        };
+        if parts.get(1).is_some_and(|part| is_system(part)) {
             parts.insert(1, "");
         }
         parts.resize(parts.len().max(3), "");
+        if let Some(windows) = as_windows(parts[2]) {
+            parts[2] = windows;
+        }
         let parts: Vec<&str> = parts.into_iter().map(|part| if part.is_empty() { "unknown" } else { part }).collect();
         Some(Self { arch, address_bits, triple: parts.join("-"), spirv_minor, cpu: None, features: Vec::new() })
     }
@@ -108,8 +119,13 @@ impl Target {
         self.triple.split('-').nth(2).unwrap_or("unknown")
     }
 
+    /// The fourth part, such as `gnu` or `msvc19.33`. It may be empty.
+    pub fn environment(&self) -> &str {
+        self.triple.split('-').nth(3).unwrap_or("")
+    }
+
     pub fn is_windows(&self) -> bool {
-        matches!(self.system(), "windows" | "win32")
+        self.system() == "windows"
     }
 
     /// `-mcpu` without the features that a target ID such as `gfx90a:xnack+` adds.

@@ -28,11 +28,11 @@ impl Target {
 
     /// Whether symbols are mangled as Microsoft's compiler does it.
     pub fn mangles_like_msvc(&self) -> bool {
-        self.follows_windows_abi() && !self.triple.contains("-gnu")
+        self.is_windows() && !["gnu", "cygnus", "itanium"].iter().any(|name| self.environment().starts_with(name))
     }
 
     pub fn follows_windows_abi(&self) -> bool {
-        self.triple.contains("-windows")
+        self.is_windows()
     }
 }
 

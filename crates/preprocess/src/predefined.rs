@@ -190,6 +190,7 @@ fn machine(target: &Target, define: &mut impl FnMut(&str, &str)) {
     };
     let system: &[&str] = match target.system() {
         "linux" => &["__linux", "__linux__", "__gnu_linux__", "__unix", "__unix__"],
+        "windows" if target.environment() == "cygnus" => &["__CYGWIN__"],
         _ if target.is_windows() && is_wide => &["_WIN32", "_WIN64"],
         _ if target.is_windows() => &["_WIN32"],
         _ if target.triple.contains("-apple-") => &["__APPLE__"],
