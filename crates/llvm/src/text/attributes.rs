@@ -167,9 +167,7 @@ impl Writer<'_> {
         if let Some(kernel) = &function.kernel {
             const FLAT_SIZE: &str = "amdgpu-flat-work-group-size";
             // ROCm runs a kernel of this kind when it loads the code object.
-            keyed.extend(
-                (self.is_amdgpu() && super::kernel::is_startup(function)).then(|| ("device-init", String::new())),
-            );
+            keyed.extend((self.is_amdgpu() && function.is_startup()).then(|| ("device-init", String::new())));
             keyed.push(("uniform-work-group-size", kernel.uniform_work_group_size.to_string()));
             if self.is_amdgpu() && function.target_attributes.iter().all(|(key, _)| key != FLAT_SIZE) {
                 let size =

@@ -7,11 +7,6 @@ use oxcl_ir::{AccessMode, ArgInfo, Function, Kernel, Param, ParamFlags, TypeKind
 
 use super::{Writer, names::quoted};
 
-/// Whether this is the kernel that constructs the objects at program scope. No program may use such a name.
-pub(super) fn is_startup(function: &Function) -> bool {
-    function.kernel.is_some() && function.name.starts_with("_GLOBAL__sub_I_")
-}
-
 impl Writer<'_> {
     /// What stands between a kernel's attributes and its body.
     pub(super) fn kernel_metadata(&mut self, function: &Function, kernel: &Kernel) -> String {

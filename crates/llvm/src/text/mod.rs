@@ -207,7 +207,7 @@ impl Writer<'_> {
 
     /// The back ends for GPUs have no use for this list.
     fn constructors(&mut self, reach: &Reach) {
-        let startups = reach.reached_functions().filter(|&(id, _)| kernel::is_startup(&self.module.functions[id]));
+        let startups = reach.reached_functions().filter(|&(id, _)| self.module.functions[id].is_startup());
         let entries: Vec<_> = startups
             .map(|(id, _)| format!("{{ i32, ptr, ptr }} {{ i32 65535, ptr {}, ptr null }}", self.symbols.functions[id]))
             .collect();
