@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use oxcl_base::id;
 
-use crate::{FuncId, GlobalId, Type, Types, interner::Interner};
+use crate::{FuncId, GlobalId, Type, Types, eval, interner::Interner};
 
 id!(pub struct Const);
 
@@ -41,8 +41,7 @@ impl Constants {
     /// A `bool`, integer or float scalar, from the low bits of `bits`.
     #[inline]
     pub fn scalar(&mut self, ty: Type, bits: u64) -> Const {
-        let unused = 64 - ty.bits().unwrap_or(64);
-        self.intern(ty, ConstKind::Bits(bits << unused >> unused))
+        self.intern(ty, ConstKind::Bits(eval::truncate(ty, bits)))
     }
 
     pub fn zero(&mut self, ty: Type) -> Const {
@@ -83,8 +82,8 @@ impl Constants {
 
     /// The bits of a scalar, sign-extended.
     pub fn signed(&self, constant: Const) -> Option<i64> {
-        let unused = 64 - self.type_of(constant).bits()?;
-        Some((self.bits(constant)? << unused) as i64 >> unused)
+        let ty = self.type_of(constant);
+        ty.bits().and(self.bits(constant)).map(|bits| eval::signed(ty, bits))
     }
 
     /// Whether this is what [`Constants::zero`] gives.
@@ -106,8 +105,7 @@ impl Constants {
             ConstKind::Aggregate(members) => members.get(index as usize).copied(),
             ConstKind::Bytes(bytes) => {
                 let element = bytes.chunks_exact(types.size(ty) as usize).nth(index as usize)?;
-                let bits = element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                Some(self.scalar(ty, bits))
+                Some(self.scalar(ty, eval::little_endian(element)))
             }
             _ => None,
         }

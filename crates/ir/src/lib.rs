@@ -9,7 +9,7 @@ mod body;
 mod builder;
 mod cfg;
 mod constant;
-mod eval;
+pub mod eval;
 mod inst;
 mod interner;
 mod interpret;

@@ -1,7 +1,7 @@
 //! Operators on numbers, vectors and pointers.
 
 use oxcl_ast::{self as ast, ExprFlags, ExprId, ExprKind, QualType, Scalar};
-use oxcl_ir::{BinaryOp, CastOp, CompareOp, ConvertOp, Flags, FunctionFlags, UnaryOp, Value};
+use oxcl_ir::{BinaryOp, CastOp, CompareOp, ConvertOp, Flags, FunctionFlags, UnaryOp, Value, eval};
 
 use crate::{function::Lowering, place::Place};
 
@@ -48,12 +48,7 @@ impl Lowering<'_, '_> {
     pub fn emit_unary(&mut self, op: UnaryOp, flags: Flags, operand: Value) -> Value {
         let Some(bits) = self.known_bits(operand) else { return self.b.unary(op, flags, operand) };
         let ty = self.b.type_of(operand);
-        let bits = match op {
-            UnaryOp::Neg => bits.wrapping_neg(),
-            UnaryOp::Not => !bits,
-            UnaryOp::FNeg => bits ^ 1 << (ty.bits().unwrap_or(64) - 1),
-        };
-        self.b.constant(ty, bits)
+        self.b.constant(ty, eval::unary(op, ty, bits))
     }
 
     pub fn binary(&mut self, id: ExprId, op: ast::BinaryOp, lhs: ExprId, rhs: ExprId) -> Value {
@@ -102,7 +97,7 @@ impl Lowering<'_, '_> {
 
     /// Integer constants fold even without optimisation, so that a constant condition leaves its dead arm out.
     #[inline]
-    pub fn emit_binary(&mut self, op: BinaryOp, flags: Flags, lhs: Value, rhs: Value) -> Value {
+    fn emit_binary(&mut self, op: BinaryOp, flags: Flags, lhs: Value, rhs: Value) -> Value {
         self.fold_binary(op, lhs, rhs).unwrap_or_else(|| self.b.binary(op, flags, lhs, rhs))
     }
 
@@ -236,6 +231,7 @@ impl Lowering<'_, '_> {
         self.b.convert(ConvertOp::SToS, difference, ty)
     }
 
+    /// Unlike `eval::binary`, this folds a quotient that overflows a narrow type, by wrapping it.
     fn fold_binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
         let (lhs, rhs) = (lhs.as_const()?, rhs.as_const()?);
         let module = &mut *self.b.module;
@@ -272,19 +268,7 @@ impl Lowering<'_, '_> {
     }
 
     fn fold_compare(&mut self, op: CompareOp, lhs: Value, rhs: Value) -> Option<Value> {
-        use CompareOp::*;
-        let (lhs, rhs, constants) = (lhs.as_const()?, rhs.as_const()?, &self.b.module.constants);
-        let order = match op {
-            SLt | SLe | SGt | SGe => constants.signed(lhs)?.cmp(&constants.signed(rhs)?),
-            _ => (constants.signed(lhs)? as u64).cmp(&(constants.signed(rhs)? as u64)),
-        };
-        Some(self.b.bool(match op {
-            Eq => order.is_eq(),
-            SLt | ULt => order.is_lt(),
-            SLe | ULe => order.is_le(),
-            SGt | UGt => order.is_gt(),
-            SGe | UGe => order.is_ge(),
-            _ => order.is_ne(),
-        }))
+        let (a, b, ty) = (self.known_bits(lhs)?, self.known_bits(rhs)?, self.b.type_of(lhs));
+        ty.bits().map(|_| self.b.bool(eval::compare(op, ty, a, b)))
     }
 }

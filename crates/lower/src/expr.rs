@@ -1,11 +1,7 @@
 //! Expressions for their value, or for their effects alone.
 
 use oxcl_ast::{Cast, ExprId, ExprKind, QualType, Storage};
-use oxcl_ir::{Op, Type, Value};
-use rustc_apfloat::{
-    Float, FloatConvert,
-    ieee::{Double, Half},
-};
+use oxcl_ir::{Op, Type, Value, eval::float};
 use smallvec::SmallVec;
 
 use crate::{
@@ -178,15 +174,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn float_constant(&mut self, ty: Type, number: f64) -> Value {
-        let bits = match self.b.module.types.scalar(ty) {
-            Type::F16 => {
-                let half: Half = Double::from_bits(number.to_bits().into()).convert(&mut false).value;
-                half.to_bits() as u64
-            }
-            Type::F32 => (number as f32).to_bits().into(),
-            _ => number.to_bits(),
-        };
-        self.b.constant(ty, bits)
+        self.b.constant(ty, float::encode(self.b.module.types.scalar(ty), number))
     }
 
     /// The bits of a scalar that is a constant.

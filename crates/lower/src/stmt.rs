@@ -3,7 +3,7 @@
 //! Dead statements are walked but give no code, because a label inside one can bring it back to life.
 
 use oxcl_ast::{BinaryOp, ExprId, QualType, StmtId, StmtKind, Storage, Switch, Unroll, VarId};
-use oxcl_ir::{self as ir, Case, Flags, LoopHint, Value};
+use oxcl_ir::{self as ir, Case, Flags, LoopHint, Value, eval};
 
 use crate::function::{Label, Lowering};
 
@@ -141,16 +141,17 @@ impl Lowering<'_, '_> {
 
     fn dispatch(&mut self, switch: &Switch, value: Value, default: Label) {
         let ty = self.b.type_of(value);
-        let mask = u64::MAX >> (64 - ty.bits().unwrap_or(64));
         let is_signed = self.is_signed(self.unit[switch.value].ty);
         let mut cases = Vec::with_capacity(switch.cases.len());
         for case in &switch.cases {
-            if if is_signed { (case.high as i64) < case.low as i64 } else { case.high < case.low } {
+            let is_empty = if is_signed { (case.high as i64) < case.low as i64 } else { case.high < case.low };
+            if is_empty {
                 continue;
             }
             let (block, extent) = (self.block_of(Label(case.label.index())), case.high.wrapping_sub(case.low));
             if extent < WIDEST_EXPANDED_RANGE {
-                cases.extend((0..=extent).map(|step| Case { value: case.low.wrapping_add(step) & mask, block }));
+                let values = (0..=extent).map(|step| eval::truncate(ty, case.low.wrapping_add(step)));
+                cases.extend(values.map(|value| Case { value, block }));
                 continue;
             }
             let (low, extent) = (self.b.constant(ty, case.low), self.b.constant(ty, extent));

@@ -1,4 +1,4 @@
-//! What arithmetic gives on one lane. The folder and the interpreter share it, so they cannot disagree.
+//! What arithmetic gives on one lane. Lowering, the folder and the interpreter share it, so they cannot disagree.
 //!
 //! A lane is its bits in a `u64`, with zeros above the width of its type. `None` stands for an undefined result.
 

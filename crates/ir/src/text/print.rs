@@ -5,7 +5,7 @@ use std::fmt::{self, Display, from_fn};
 use rustc_hash::FxHashMap;
 
 use super::{ACCESS_MODES, IMAGES, LINKAGES, PLAIN_TYPES, SPACES, is_word_byte, math_options, word_for};
-use crate::{AddressSpace, ArgInfo, Const, ConstKind, Function, Image, Kernel, Module, StructId, Type, TypeKind};
+use crate::{AddressSpace, ArgInfo, Const, ConstKind, Function, Image, Kernel, Module, StructId, Type, TypeKind, eval};
 
 /// The text form of `module`.
 pub fn print(module: &Module) -> String {
@@ -84,10 +84,7 @@ fn scalar(ty: Type, bits: u64) -> impl Display {
         Type::BOOL => write!(f, "{}", bits != 0),
         Type::F32 if f32::from_bits(bits as u32).is_finite() => write!(f, "{:?}", f32::from_bits(bits as u32)),
         Type::F64 if f64::from_bits(bits).is_finite() => write!(f, "{:?}", f64::from_bits(bits)),
-        _ if ty.is_int() => {
-            let unused = 64 - ty.bits().unwrap_or(64);
-            write!(f, "{}", (bits << unused) as i64 >> unused)
-        }
+        _ if ty.is_int() => write!(f, "{}", eval::signed(ty, bits)),
         _ => write!(f, "{bits:#x}"),
     })
 }
@@ -166,9 +163,8 @@ impl<'m> Printer<'m> {
             ConstKind::Bytes(bytes) => match types.member(ty, 0) {
                 Some(Type::I8) | None => quoted(bytes).fmt(f),
                 Some(element) => {
-                    let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
                     let elements = bytes.chunks(types.size(element) as usize);
-                    write!(f, "[{}]", list(elements.map(|bytes| scalar(element, bits(bytes)))))
+                    write!(f, "[{}]", list(elements.map(|bytes| scalar(element, eval::little_endian(bytes)))))
                 }
             },
             ConstKind::Address { global, offset } => {

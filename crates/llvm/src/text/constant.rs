@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use oxcl_base::{AddressSpace, Arch};
-use oxcl_ir::{Const, ConstKind, GlobalId, Type, TypeKind};
+use oxcl_ir::{Const, ConstKind, GlobalId, Type, TypeKind, eval};
 
 use super::{Writer, names};
 
@@ -21,8 +21,7 @@ impl Writer<'_> {
                 Type::I8 => _ = write!(out, "c{}", names::quoted(bytes)),
                 element => self.members(out, ty, |out, index| {
                     let size = types.size(element) as usize;
-                    let bits = bytes[index * size..][..size].iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
-                    scalar(out, element, bits);
+                    scalar(out, element, eval::little_endian(&bytes[index * size..][..size]));
                 }),
             },
             &ConstKind::Address { global, offset } => *out += &self.address(global, offset, ty),
@@ -94,7 +93,6 @@ impl Writer<'_> {
 
 /// A `bool`, integer or float from its bits.
 pub(super) fn scalar(out: &mut String, ty: Type, bits: u64) {
-    let unused = 64 - ty.bits().unwrap_or(64);
     _ = match ty {
         Type::BOOL => write!(out, "{}", bits != 0),
         Type::F16 => write!(out, "0xH{bits:04X}"),
@@ -103,10 +101,10 @@ pub(super) fn scalar(out: &mut String, ty: Type, bits: u64) {
             write!(out, "0x{:016X}", bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29)
         }
         Type::F32 | Type::F64 => {
-            let number = if ty == Type::F32 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) };
+            let number = eval::float::decode(ty, bits);
             let is_short = number.abs() < 1e9 && (number * 1024.0).fract() == 0.0;
             if is_short { write!(out, "{number:?}") } else { write!(out, "0x{:016X}", number.to_bits()) }
         }
-        _ => write!(out, "{}", (bits << unused) as i64 >> unused),
+        _ => write!(out, "{}", eval::signed(ty, bits)),
     };
 }

@@ -3,7 +3,7 @@
 //! They come from `__builtin_*` functions and from the builtins that are not plain overloads, such as `printf`.
 
 use oxcl_base::AddressSpace;
-use oxcl_ir::{AccessMode, Flags, FunctionFlags, Group, Intrinsic, Type, TypeKind, Value};
+use oxcl_ir::{AccessMode, Flags, FunctionFlags, Group, Intrinsic, Type, TypeKind, Value, eval::float};
 
 use super::{
     function::{FunctionWriter, Operand},
@@ -35,12 +35,8 @@ fn counterpart(op: Intrinsic) -> Option<&'static str> {
 }
 
 /// The bits of positive infinity.
-fn infinity(float: Type) -> u64 {
-    match float {
-        Type::F16 => 0x7c00,
-        Type::F32 => f32::INFINITY.to_bits().into(),
-        _ => f64::INFINITY.to_bits(),
-    }
+fn infinity(ty: Type) -> u64 {
+    float::encode(ty, f64::INFINITY)
 }
 
 impl FunctionWriter<'_, '_> {

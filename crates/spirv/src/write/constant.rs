@@ -4,7 +4,7 @@
 //! holds one is an `OpSpecConstantComposite`. Neither may refer forward, so a variable comes after those that its
 //! initialiser points to.
 
-use oxcl_ir::{AddressSpace, Const, ConstKind, GlobalId, Linkage, Type, TypeKind};
+use oxcl_ir::{AddressSpace, Const, ConstKind, GlobalId, Linkage, Type, TypeKind, eval};
 use spirv::{Capability, Decoration, Op};
 
 use crate::write::{
@@ -117,10 +117,9 @@ impl Writer<'_> {
                 .map(|&byte| *ids[usize::from(byte)].get_or_insert_with(|| self.scalar(element, byte.into())))
                 .collect()
         } else {
-            let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
             bytes
                 .chunks_exact(self.types.size(element) as usize)
-                .map(|bytes| self.scalar(element, bits(bytes)))
+                .map(|bytes| self.scalar(element, eval::little_endian(bytes)))
                 .collect()
         };
         self.aggregate(ty, &members, Self::composite)

@@ -2,7 +2,8 @@
 //! that SPIR-V need not spell is that of its operand.
 
 use oxcl_ir::{
-    BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Inst, InstData, Op as IrOp, Rounding, Type, TypeKind, UnaryOp, Value,
+    BinaryOp, CastOp, CompareOp, ConvertOp, Flags, Inst, InstData, Op as IrOp, Rounding, Type, TypeKind, UnaryOp,
+    Value, eval::float,
 };
 use spirv::{Decoration, FPFastMathMode, Op, OpenclStd100Op};
 
@@ -278,16 +279,11 @@ impl FunctionWriter<'_, '_> {
 
 /// The bits that `true` converts to: 1 if it is unsigned, -1 if signed.
 fn converted_true(op: ConvertOp, saturate: bool, to: Type) -> u64 {
-    let one = match to {
-        Type::F16 => 0x3c00,
-        Type::F32 => 1_f32.to_bits().into(),
-        Type::F64 => 1_f64.to_bits(),
-        _ => 1,
-    };
     match op {
         ConvertOp::SToU if saturate => 0,
         ConvertOp::SToS | ConvertOp::SToU => u64::MAX,
-        ConvertOp::SToF => one | 1 << (to.bits().unwrap_or(64) - 1),
-        _ => one,
+        ConvertOp::SToF => float::encode(to, -1.0),
+        ConvertOp::UToF => float::encode(to, 1.0),
+        _ => 1,
     }
 }
