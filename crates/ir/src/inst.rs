@@ -256,4 +256,13 @@ impl ConvertOp {
             (false, false) => Self::UToU,
         }
     }
+
+    pub fn is_between_integers(self) -> bool {
+        matches!(self, Self::SToS | Self::SToU | Self::UToS | Self::UToU)
+    }
+
+    /// Whether the operand, and whether the result, is a signed integer.
+    pub fn signs(self) -> (bool, bool) {
+        (matches!(self, Self::SToS | Self::SToU | Self::SToF), matches!(self, Self::SToS | Self::UToS | Self::FToS))
+    }
 }

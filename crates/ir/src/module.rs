@@ -209,6 +209,19 @@ pub struct ArgInfo {
     pub is_pipe: bool,
 }
 
+impl ArgInfo {
+    /// As `kernel_arg_type_qual` lists them, in SPIR-V and in LLVM's metadata.
+    pub fn qualifiers(&self) -> String {
+        let words = [
+            (self.is_restrict, "restrict"),
+            (self.is_const, "const"),
+            (self.is_volatile, "volatile"),
+            (self.is_pipe, "pipe"),
+        ];
+        words.iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" ")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct InlineAsm {
     /// In LLVM's syntax, as are the constraints. Several outputs come back as one struct.

@@ -66,6 +66,17 @@ pub enum ImageDim {
     Buffer,
 }
 
+impl ImageDim {
+    /// How many of width, height and depth an image has.
+    pub fn count(self) -> u8 {
+        match self {
+            Self::D1 | Self::Buffer => 1,
+            Self::D2 => 2,
+            Self::D3 => 3,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AccessMode {
     ReadOnly,
@@ -250,6 +261,16 @@ impl Types {
         matches!(self[ty], TypeKind::Vector { .. })
     }
 
+    /// Whether this is an array or a struct.
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeKind::Array { .. } | TypeKind::Struct(_))
+    }
+
+    /// False for `void`, and for a struct that is only declared.
+    pub fn has_size(&self, ty: Type) -> bool {
+        ty != Type::VOID && self.as_struct(ty).is_none_or(|data| data.defined)
+    }
+
     /// `scalar`, or a vector of it if `shape` is a vector.
     #[inline]
     pub fn with_scalar(&mut self, shape: Type, scalar: Type) -> Type {
@@ -307,6 +328,13 @@ impl Types {
             }
         }
         false
+    }
+
+    /// Whether an object of type `ty` holds a pointer whose null is not zero bits, so that no fill can clear it.
+    pub fn holds_odd_null(&self, ty: Type) -> bool {
+        let is_odd = |space| self.target.null_is_all_ones(space);
+        // Every target that has such nulls has them in private memory, and the others need no search.
+        is_odd(AddressSpace::Private) && self.holds_pointer(ty, is_odd)
     }
 
     /// Every type. One comes after those that it names, but for the fields of a struct.

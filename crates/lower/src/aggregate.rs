@@ -110,11 +110,8 @@ impl Lowering<'_, '_> {
 
     pub fn zero_fill(&mut self, to: Address) {
         let ty = self.b.pointee(to.pointer).0;
-        let types = &self.b.module.types;
-        let (size, target) = (types.size(ty), types.target());
-        let has_odd_nulls = target.null_is_all_ones(oxcl_base::AddressSpace::Private)
-            && types.holds_pointer(ty, |space| target.null_is_all_ones(space));
-        if has_odd_nulls {
+        let size = self.b.module.types.size(ty);
+        if self.b.module.types.holds_odd_null(ty) {
             let zero = self.b.module.constants.zero(ty);
             self.store_constant(to, zero);
         } else if size > 0 {

@@ -111,7 +111,7 @@ pub struct Conversion {
 
 pub fn convert(Conversion { op, saturate: clamps, rounding, from, to }: Conversion, arg: u64) -> Option<u64> {
     use ConvertOp::*;
-    let (from_signed, to_signed) = (matches!(op, SToS | SToU | SToF), matches!(op, SToS | UToS | FToS));
+    let (from_signed, to_signed) = op.signs();
     let nearest = rounding.unwrap_or(Rounding::NearestEven);
     match op {
         SToS | SToU | UToS | UToU if clamps => Some(saturate(to, to_signed, number(from, from_signed, arg))),

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::address;
 use crate::{
-    AddressSpace, BinaryOp, Body, CastOp, CompareOp, ConstKind, ConvertOp, Effect, Flags, Inst, InstData, Intrinsic,
-    Module, Op, Type, TypeKind, UnaryOp, Value,
+    AddressSpace, BinaryOp, Body, CastOp, CompareOp, ConstKind, Effect, Flags, Inst, InstData, Intrinsic, Module, Op,
+    Type, TypeKind, UnaryOp, Value,
     eval::{self, Conversion, float},
 };
 
@@ -54,7 +54,7 @@ impl Folder<'_> {
                 self.lanewise(ty, [arg], |from, [arg]| {
                     eval::convert(Conversion { op, saturate, rounding, from, to }, arg)
                 })
-                .or_else(|| self.undone_widening(ty, arg).filter(|_| !saturate && is_between_integers(op)))
+                .or_else(|| self.undone_widening(ty, arg).filter(|_| !saturate && op.is_between_integers()))
             }
             Op::Cast { op: CastOp::Bitcast, arg } => self.bitcast(inst, ty, arg),
             Op::Cast { op: CastOp::PointerToInt, arg } if self.module.types[self.type_of(arg)] == TypeKind::Sampler => {
@@ -224,7 +224,7 @@ impl Folder<'_> {
         }
         let Op::Convert { op, saturate: false, arg, .. } = self.body.op_of(value)? else { return None };
         let width = |ty| eval::width(self.module.types.scalar(ty));
-        (is_between_integers(op) && self.type_of(arg) == ty && width(self.type_of(value)) > width(ty)).then_some(arg)
+        (op.is_between_integers() && self.type_of(arg) == ty && width(self.type_of(value)) > width(ty)).then_some(arg)
     }
 
     /// C turns every truth value into an integer, and each condition turns it back.
@@ -288,8 +288,4 @@ impl Folder<'_> {
         self.body.insts[inst].op = Op::Extract { whole, index };
         None
     }
-}
-
-fn is_between_integers(op: ConvertOp) -> bool {
-    matches!(op, ConvertOp::SToS | ConvertOp::SToU | ConvertOp::UToS | ConvertOp::UToU)
 }

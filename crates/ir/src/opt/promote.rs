@@ -9,7 +9,7 @@
 //! a slot that would overdraw it stays in memory.
 
 use super::edit::Replacements;
-use crate::{Block, Body, Cfg, Dominators, Incoming, Inst, Module, Op, Slot, Type, TypeKind, Value, cfg::Grouped};
+use crate::{Block, Body, Cfg, Dominators, Incoming, Inst, Module, Op, Slot, SlotData, Type, Value, cfg::Grouped};
 
 const BUDGET_PER_INSTRUCTION: usize = 32;
 
@@ -41,8 +41,8 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
     }
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
-    let in_memory = |ty| matches!(module.types[ty], TypeKind::Array { .. } | TypeKind::Struct(_));
-    let usages = body.slots.iter().map(|slot| Usage { stays: in_memory(slot.ty), ..Usage::default() }).collect();
+    let usage = |slot: &SlotData| Usage { stays: module.types.is_aggregate(slot.ty), ..Usage::default() };
+    let usages = body.slots.iter().map(usage).collect();
     let budget = BUDGET_PER_INSTRUCTION * (body.insts.len() + body.blocks.len());
     let mut promotion = Promotion { cfg: &cfg, dominators: &dominators, usages, budget };
 

@@ -176,7 +176,7 @@ impl Survey<'_> {
     fn access(&mut self, pointer: Value, ty: Type) {
         let Some(place) = self.places.of(pointer) else { return };
         let (types, size) = (&self.module.types, self.module.types.size(ty));
-        let is_aggregate = types.member_count(types.scalar(ty)).is_some();
+        let is_aggregate = types.is_aggregate(ty);
         let is_affordable = !is_aggregate || self.affords(size);
         let limit = match place.index {
             None => i64::from(is_affordable),

@@ -84,7 +84,7 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
 
 fn check_storable(types: &Types, ty: Type) -> Check {
     require(types.scalar(ty) != Type::BOOL, "memory cannot hold a bool")?;
-    require(ty != Type::VOID && types.as_struct(ty).is_none_or(|data| data.defined), "the type has no size")
+    require(types.has_size(ty), "the type has no size")
 }
 
 fn check_type(types: &Types, kind: TypeKind) -> Check {
@@ -100,13 +100,9 @@ fn check_type(types: &Types, kind: TypeKind) -> Check {
     }
 }
 
-fn is_aggregate(types: &Types, ty: Type) -> bool {
-    types.member_count(ty).is_some()
-}
-
 /// A pointer or an opaque type.
 fn is_handle(types: &Types, ty: Type) -> bool {
-    ty != Type::VOID && ty.bits().is_none() && !is_aggregate(types, ty)
+    ty != Type::VOID && ty.bits().is_none() && types.member_count(ty).is_none()
 }
 
 fn check_constant(module: &Module, constant: Const) -> Check {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use oxcl_base::{AddressSpace, Arch};
+use oxcl_base::Arch;
 use oxcl_ir::{Const, ConstKind, GlobalId, Type, TypeKind, eval};
 
 use super::{Writer, names};
@@ -55,17 +55,12 @@ impl Writer<'_> {
             TypeKind::Pointer { space, .. } if self.target.null_is_all_ones(space) => {
                 _ = write!(out, "addrspacecast (ptr null to {})", self.type_names[ty]);
             }
-            TypeKind::Array { .. } | TypeKind::Struct(_) if self.has_odd_null(ty) => {
+            TypeKind::Array { .. } | TypeKind::Struct(_) if types.holds_odd_null(ty) => {
                 self.members(out, ty, |out, index| self.zero(out, types.member(ty, index as u64).unwrap_or(ty)));
             }
             _ if self.type_names[ty].starts_with("ptr") => *out += "null",
             _ => *out += "zeroinitializer",
         }
-    }
-
-    fn has_odd_null(&self, ty: Type) -> bool {
-        let is_odd = |space| self.target.null_is_all_ones(space);
-        is_odd(AddressSpace::Private) && self.module.types.holds_pointer(ty, is_odd)
     }
 
     fn address(&self, global: GlobalId, offset: i64, ty: Type) -> String {

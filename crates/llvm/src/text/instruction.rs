@@ -363,7 +363,7 @@ impl FunctionWriter<'_, '_> {
         let [from_bits, to_bits] = [arg.ty, to].map(|ty| self.element(ty).bits().unwrap_or(64));
         let name = match op {
             SToS | SToU | UToS | UToU => {
-                let (from_signed, to_signed) = (matches!(op, SToS | SToU), matches!(op, SToS | UToS));
+                let (from_signed, to_signed) = op.signs();
                 if saturate {
                     arg = self.clamp_to_range(arg, from_signed, to_bits, to_signed);
                 }

@@ -19,7 +19,7 @@ impl Writer<'_> {
             ("kernel_arg_access_qual", strings(access)),
             ("kernel_arg_type", strings(|arg| arg.type_name.clone())),
             ("kernel_arg_base_type", strings(|arg| arg.base_type_name.clone())),
-            ("kernel_arg_type_qual", strings(qualifiers)),
+            ("kernel_arg_type_qual", strings(ArgInfo::qualifiers)),
         ];
         if self.options.kernel_arg_info {
             lists.push(("kernel_arg_name", function.params.iter().map(|param| string(&param.name)).collect()));
@@ -62,10 +62,4 @@ fn access(arg: &ArgInfo) -> String {
         Some(AccessMode::ReadWrite) => "read_write",
     };
     word.to_owned()
-}
-
-fn qualifiers(arg: &ArgInfo) -> String {
-    let words =
-        [(arg.is_restrict, "restrict"), (arg.is_const, "const"), (arg.is_volatile, "volatile"), (arg.is_pipe, "pipe")];
-    words.iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>().join(" ")
 }

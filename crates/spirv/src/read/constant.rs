@@ -12,7 +12,7 @@ use super::{
     function::FunctionReader,
     ids::Entry,
     stream::{Operands, known},
-    types::{has_size, memory_type},
+    types::memory_type,
 };
 use crate::opcodes;
 
@@ -26,7 +26,7 @@ impl Reader {
         }
         let [ty, id] = operands.words()?;
         let ty = self.ids.ty(ty)?;
-        if !has_size(&self.module.types, ty) {
+        if !self.module.types.has_size(ty) {
             refuse!("no value has this type");
         }
         let spec_id = self.ids.decorations.of(id).spec_id;

@@ -14,7 +14,7 @@ use super::{
     Reader, Result,
     ids::{Entry, Ids},
     stream::{Instruction, Operands},
-    types::{TypeNotes, has_size},
+    types::TypeNotes,
 };
 use crate::opcodes::FUNCTION_CONTROLS;
 
@@ -57,7 +57,7 @@ impl Reader {
         }
         let [result, id, control, _signature] = operands.words()?;
         let (result, control) = (self.ids.ty(result)?, FunctionControl::from_bits_retain(control));
-        if result != Type::VOID && !has_size(&self.module.types, result) {
+        if result != Type::VOID && !self.module.types.has_size(result) {
             refuse!("the result has no size");
         }
         let (name, linkage) = self.ids.decorations.take_symbol(id);
@@ -83,8 +83,8 @@ impl Reader {
         let (ty, decorations) = (self.ids.ty(ty)?, self.ids.decorations.of(id));
         let (flags, types) = (self.suitable(decorations.param_flags, ty), &self.module.types);
         let pointer = types.as_pointer(ty);
-        let is_copyable = |(pointee, space)| space == AddressSpace::Private && has_size(types, pointee);
-        if !has_size(types, ty) || flags.contains(ParamFlags::BY_VALUE) && !pointer.is_some_and(is_copyable) {
+        let is_copyable = |(pointee, space)| space == AddressSpace::Private && types.has_size(pointee);
+        if !types.has_size(ty) || flags.contains(ParamFlags::BY_VALUE) && !pointer.is_some_and(is_copyable) {
             refuse!("a parameter cannot have this type");
         }
         let (name, align) = (self.ids.decorations.take_name(id), pointer.and(decorations.align));
@@ -224,7 +224,7 @@ impl<'r> FunctionReader<'r> {
             _ => {}
         }
         let ty = self.ids.ty(ty)?;
-        if ty != Type::VOID && !has_size(&self.b.module.types, ty) {
+        if ty != Type::VOID && !self.b.module.types.has_size(ty) {
             refuse!("no value has this type");
         }
         let value = match op {

@@ -1,6 +1,6 @@
 //! Reads image reads, writes and queries.
 
-use oxcl_ir::{BinaryOp, Image, ImageDim, Intrinsic, Type, TypeKind, Value};
+use oxcl_ir::{BinaryOp, Image, Intrinsic, Type, TypeKind, Value};
 use spirv::{ImageOperands, Op};
 
 use super::{
@@ -123,15 +123,10 @@ impl FunctionReader<'_> {
             refuse!("only the size of level 0 can be asked for");
         }
         let image = self.image(value)?;
-        let dimensions = match image.dim {
-            ImageDim::D1 | ImageDim::Buffer => 1,
-            ImageDim::D2 => 2,
-            ImageDim::D3 => 3,
-        };
         let sides = [Intrinsic::ImageWidth, Intrinsic::ImageHeight, Intrinsic::ImageDepth].map(|it| (it, Type::I32));
         let layers = image.arrayed.then(|| (Intrinsic::ImageArraySize, self.b.module.types.size_type()));
         let mut sizes = Values::new();
-        for (query, result) in sides.into_iter().take(dimensions).chain(layers) {
+        for (query, result) in sides.into_iter().take(image.dim.count().into()).chain(layers) {
             let size = self.intrinsic(query, &[value], result)?;
             sizes.push(self.resize(size, self.b.module.types.scalar(ty)));
         }

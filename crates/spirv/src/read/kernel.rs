@@ -113,7 +113,7 @@ impl Reader {
             }
         }
         kernel.args = self.arguments(function, &name);
-        if !stands_alone || source.params.iter().any(|param| is_aggregate(types, param.ty)) {
+        if !stands_alone || source.params.iter().any(|param| types.is_aggregate(param.ty)) {
             function = wrap(&mut self.module, function);
         }
         let function = &mut self.module.functions[function];
@@ -190,10 +190,6 @@ impl Reader {
     }
 }
 
-fn is_aggregate(types: &Types, ty: Type) -> bool {
-    matches!(types[ty], TypeKind::Struct(_) | TypeKind::Array { .. })
-}
-
 /// The OpenCL environment's "Kernel Arguments".
 fn suits_kernel(types: &Types, param: &Param) -> bool {
     match types[param.ty] {
@@ -207,7 +203,7 @@ fn suits_kernel(types: &Types, param: &Param) -> bool {
 /// A new function that calls `callee`, and takes aggregates as a kernel of the IR does: through pointers.
 fn wrap(module: &mut Module, callee: FuncId) -> FuncId {
     let mut params = module.functions[callee].params.clone();
-    let in_memory: Vec<bool> = params.iter().map(|param| is_aggregate(&module.types, param.ty)).collect();
+    let in_memory: Vec<bool> = params.iter().map(|param| module.types.is_aggregate(param.ty)).collect();
     for (param, _) in params.iter_mut().zip(&in_memory).filter(|(_, in_memory)| **in_memory) {
         (param.flags, param.align) = (ParamFlags::BY_VALUE, Some(module.types.align(param.ty)));
         param.ty = module.types.pointer(param.ty, AddressSpace::Private);

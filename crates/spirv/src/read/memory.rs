@@ -7,12 +7,7 @@ use oxcl_ir::{
 use spirv::{MemoryAccess, Op};
 
 use super::{
-    Result,
-    decoration::alignment,
-    function::FunctionReader,
-    ids::Entry,
-    stream::Operands,
-    types::{has_size, memory_type},
+    Result, decoration::alignment, function::FunctionReader, ids::Entry, stream::Operands, types::memory_type,
 };
 
 /// How far back an address is followed to see whether it lies in a packed struct.
@@ -196,7 +191,7 @@ impl FunctionReader<'_> {
         let [to, from] = self.values(&mut operands)?;
         let size = match self.pointee(to)?.0 {
             _ if op == Op::CopyMemorySized => self.value(&mut operands)?,
-            ty if has_size(&self.b.module.types, ty) => self.b.size(self.b.module.types.size(ty)),
+            ty if self.b.module.types.has_size(ty) => self.b.size(self.b.module.types.size(ty)),
             _ => refuse!("the target has no size"),
         };
         // One set of memory operands serves both pointers. From version 1.4 there may be two.

@@ -2,7 +2,6 @@
 
 use oxcl_ir::{AccessMode, AddressSpace, Image, ImageDim, Intrinsic, Type, TypeKind, Types};
 
-use super::types::has_size;
 use crate::opcodes::{Class, GROUP_ARITHMETIC, atomic_opcode};
 
 const I32: Type = Type::I32;
@@ -286,7 +285,7 @@ impl Check<'_> {
             (DefaultQueue, []) => Queue,
             (Ndrange1d | Ndrange2d | Ndrange3d, _) => {
                 let are_sizes = self.op != Ndrange1d || self.args == [self.types.size_type(); 3];
-                return Some(are_sizes && self.types.as_struct(self.ty).is_some() && has_size(self.types, self.ty));
+                return Some(are_sizes && self.types.as_struct(self.ty).is_some() && self.types.has_size(self.ty));
             }
             _ => return None,
         };

@@ -69,10 +69,6 @@ pub fn memory_type(types: &mut Types, ty: Type) -> Type {
     if types.scalar(ty) == Type::BOOL { types.with_scalar(ty, Type::I8) } else { ty }
 }
 
-pub fn has_size(types: &Types, ty: Type) -> bool {
-    ty != Type::VOID && types.as_struct(ty).is_none_or(|data| data.defined)
-}
-
 pub fn address_space(class: u32) -> Result<AddressSpace> {
     Ok(match known(StorageClass::from_u32, class)? {
         // A builtin variable is read into private memory if its address is taken.
@@ -160,7 +156,7 @@ impl Reader {
 
     fn member_type(&mut self, id: u32) -> Result<Type> {
         let ty = self.ids.ty(id)?;
-        if !has_size(&self.module.types, ty) {
+        if !self.module.types.has_size(ty) {
             refuse!("%{id} has no size");
         }
         Ok(memory_type(&mut self.module.types, ty))

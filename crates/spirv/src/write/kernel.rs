@@ -108,21 +108,9 @@ impl Writer<'_> {
 
     /// SPIR-V has no place for the spelling of a type. Drivers look for it in strings of this form.
     fn describe_arguments(&mut self, function: &Function, args: &[ArgInfo]) {
-        let qualifiers = |arg: &ArgInfo| {
-            let all = [
-                (arg.is_restrict, "restrict"),
-                (arg.is_const, "const"),
-                (arg.is_volatile, "volatile"),
-                (arg.is_pipe, "pipe"),
-            ];
-            all.iter().filter(|(is_set, _)| *is_set).map(|&(_, name)| name).collect::<Vec<_>>().join(" ") + ","
-        };
         let types: String = args.iter().flat_map(|arg| [&arg.type_name, ","]).collect();
+        let qualifiers: String = args.iter().map(|arg| arg.qualifiers() + ",").collect();
         self.string(&format!("kernel_arg_type.{}.{types}", function.name));
-        self.string(&format!(
-            "kernel_arg_type_qual.{}.{}",
-            function.name,
-            args.iter().map(qualifiers).collect::<String>()
-        ));
+        self.string(&format!("kernel_arg_type_qual.{}.{qualifiers}", function.name));
     }
 }

@@ -80,11 +80,7 @@ impl FunctionWriter<'_, '_> {
 
     pub(super) fn image_size(&mut self, intrinsic: Intrinsic, ty: Type, image: Value) -> Id {
         let (id, image) = (self.id(image), self.image(image));
-        let dimensions = match image.dim {
-            ImageDim::D1 | ImageDim::Buffer => 1,
-            ImageDim::D2 => 2,
-            ImageDim::D3 => 3,
-        };
+        let dimensions = image.dim.count();
         let lanes = dimensions + u8::from(image.arrayed);
         let sizes_type = if lanes == 1 { Type::I32 } else { self.writer.types.vector(Type::I32, lanes) };
         let sizes = if image.dim == ImageDim::Buffer || image.multisampled {
