@@ -17,6 +17,11 @@ pub(super) fn unsupported<T>(op: Intrinsic) -> Result<T> {
     fault(format!("the interpreter lacks the intrinsic '{}'", op.name()))
 }
 
+/// Whether `op` reads a ballot that the work-item already has, and so needs no other.
+pub(super) fn is_private_ballot(op: Intrinsic) -> bool {
+    (Intrinsic::SubGroupInverseBallot..=Intrinsic::SubGroupBallotFindMsb).contains(&op)
+}
+
 /// Combines two lanes as an atomic or a collective does. `None` if `op` does not combine.
 pub(super) fn combine(op: Intrinsic, ty: Type, a: u64, b: u64) -> Option<u64> {
     use Intrinsic::*;
@@ -116,7 +121,7 @@ impl Interpreter<'_> {
                 Some(AddressSpace::Global) => GLOBAL_FENCE.into(),
                 _ => 0,
             }),
-            _ if (SubGroupInverseBallot..=SubGroupBallotFindMsb).contains(&op) => scalar(read_ballot(at, op, args)),
+            _ if is_private_ballot(op) => scalar(read_ballot(at, op, args)),
             Printf => self.printf(args).map(|()| scalar(0))?,
             // Steps stand in for time.
             ReadClock => lanewise(&|i| (!self.steps_left).unbounded_shr(32 * i as u32)),

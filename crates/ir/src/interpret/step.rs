@@ -6,6 +6,7 @@ use super::{
     Interpreter, Result, WorkItem,
     datum::{Datum, UNDEFINED},
     fault,
+    intrinsic::is_private_ballot,
     memory::Pointer,
 };
 use crate::{
@@ -244,11 +245,6 @@ impl<'m> Interpreter<'m> {
             _ => return fault("the interpreter cannot run inline assembly"),
         })
     }
-}
-
-/// Whether `op` reads a ballot that the work-item already has, and so needs no other.
-fn is_private_ballot(op: Intrinsic) -> bool {
-    (Intrinsic::SubGroupInverseBallot..=Intrinsic::SubGroupBallotFindMsb).contains(&op)
 }
 
 fn lane_index(vector: &Datum, index: &Datum) -> Option<usize> {

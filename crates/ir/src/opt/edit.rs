@@ -20,6 +20,15 @@ impl Replacements {
     pub fn resolve(&self, value: Value) -> Value {
         value.as_inst().and_then(|inst| *self.0.get(inst.index())?).unwrap_or(value)
     }
+
+    /// For after a walk, which may have met a phi before its operands.
+    pub fn resolve_phis(&self, body: &mut Body, blocks: &[Block]) {
+        for &block in blocks {
+            for index in 0..body.phis(block).len() {
+                body.map_operands(body.blocks[block].insts[index], |operand| self.resolve(operand));
+            }
+        }
+    }
 }
 
 pub fn map_terminator(body: &mut Body, block: Block, map: impl FnOnce(Value) -> Value) {

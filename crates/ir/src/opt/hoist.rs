@@ -5,21 +5,17 @@
 //! run. A loop in which work-items meet is left alone, because a value that lives across a barrier costs memory.
 
 use super::{
+    analyses::Analyses,
     edit::{Detours, homes},
     effects::{Memories, is_function_of_operands, summarize},
 };
-use crate::{Block, Body, Cfg, Dominators, Effect, Inst, Loop, Loops, Module, Op};
+use crate::{Block, Body, Effect, Inst, Loop, Module, Op};
 
 /// How many loops one instruction may leave, which keeps the pass linear.
 const MAX_LEVELS: usize = 8;
 
 pub fn hoist_invariants(module: &mut Module, body: &mut Body) -> bool {
-    let analyse = |body: &Body| {
-        let cfg = Cfg::new(body);
-        let dominators = Dominators::new(body, &cfg);
-        (Loops::new(body, &cfg, &dominators), cfg, dominators)
-    };
-    let (loops, cfg, _) = analyse(body);
+    let Analyses { cfg, loops, .. } = Analyses::new(body);
     if loops.iter().len() == 0 {
         return false;
     }
@@ -37,7 +33,7 @@ pub fn hoist_invariants(module: &mut Module, body: &mut Body) -> bool {
     }
     let mut changed = detours.apply(body);
 
-    let (loops, cfg, dominators) = analyse(body);
+    let Analyses { cfg, dominators, loops } = Analyses::new(body);
     let written = Memories::changed_in_loops(module, body, &loops);
     let is_meeting =
         |inst: &Inst| matches!(body.insts[*inst].op, Op::Intrinsic { op, .. } if op.effect() == Effect::Convergent);

@@ -2,9 +2,11 @@
 //! them less, quickly. The others serve the CPU driver, mostly through [`specialize`].
 //!
 //! A pass takes a body that is out of its function, and returns whether it changed it. Each is a few walks over the
-//! body, and none changes a result. Builds with debug assertions verify the body after every pass.
+//! body, and none changes a result. Builds with debug assertions verify the body after the clean-up,
+//! and after each pass of `specialize`.
 
 mod address;
+mod analyses;
 mod dead_code;
 mod edit;
 mod effects;
@@ -26,15 +28,11 @@ mod trips;
 mod unroll;
 
 pub use flatten::flatten_branches;
-pub use hoist::hoist_invariants;
 pub use inline::inline_calls;
 pub use number::number_values;
 pub use prune::run as prune;
-pub use reducible::make_reducible;
-pub use spaces::infer_address_spaces;
 pub use specialize::{Level, specialize};
-pub use split::{split_slots, split_small_arrays};
-pub use unroll::unroll_loops;
+pub use split::split_slots;
 
 use crate::{Body, FuncId, Module, verify_body};
 

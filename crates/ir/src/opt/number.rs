@@ -11,11 +11,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
     address,
+    analyses::Analyses,
     edit::{Replacements, map_terminator},
     effects::{Memories, is_function_of_operands},
     fold::Folder,
 };
-use crate::{Block, Body, Cfg, Dominators, Inst, InstData, Loops, Module, Op, Terminator, Type, Value};
+use crate::{Block, Body, Dominators, Inst, InstData, Module, Op, Terminator, Type, Value};
 
 /// How many stores a load looks past.
 const MAX_LOOK_BACK: usize = 32;
@@ -46,9 +47,7 @@ struct Numbering<'a> {
 
 /// Run [`clean_up`](super::clean_up) next.
 pub fn number_values(module: &mut Module, body: &mut Body) -> bool {
-    let cfg = Cfg::new(body);
-    let dominators = Dominators::new(body, &cfg);
-    let loops = Loops::new(body, &cfg, &dominators);
+    let Analyses { cfg, dominators, loops } = Analyses::new(body);
     let changed_in = Memories::changed_in_loops(module, body, &loops);
     let mut at_end: Vec<Option<[Version; 3]>> = vec![None; body.blocks.len()];
     let (replacements, (expressions, contents, conditions)) = (Replacements::new(body), Default::default());
@@ -76,11 +75,7 @@ pub fn number_values(module: &mut Module, body: &mut Body) -> bool {
         at_end[block.index()] = Some(versions);
     }
     let Numbering { body, replacements, .. } = this;
-    for &block in cfg.order() {
-        for index in 0..body.phis(block).len() {
-            body.map_operands(body.blocks[block].insts[index], |operand| replacements.resolve(operand));
-        }
-    }
+    replacements.resolve_phis(body, cfg.order());
     changed
 }
 

@@ -8,7 +8,7 @@
 //! Frontiers and phis can be quadratic in contrived graphs. Both draw on a budget that is linear in the body, and
 //! a slot that would overdraw it stays in memory.
 
-use super::edit::Replacements;
+use super::edit::{Replacements, map_terminator};
 use crate::{Block, Body, Cfg, Dominators, Incoming, Inst, Module, Op, Slot, SlotData, Type, Value, cfg::Grouped};
 
 const BUDGET_PER_INSTRUCTION: usize = 32;
@@ -225,9 +225,7 @@ impl Promotion<'_> {
             });
             insts.splice(..0, phis[block.index()].iter().map(|&(_, phi)| phi));
             body.blocks[block].insts = insts;
-            if let Some(operand) = body.blocks[block].terminator.operand_mut() {
-                *operand = replacements.resolve(*operand);
-            }
+            map_terminator(body, block, |operand| replacements.resolve(operand));
 
             successors.extend(body.successors(block).filter(|next| !phis[next.index()].is_empty()));
             for next in successors.drain(..).filter(|next| filled_from[next.index()].replace(block) != Some(block)) {

@@ -2,6 +2,7 @@
 
 use oxcl_base::Arena;
 
+use super::edit::map_terminator;
 use crate::{Const, ConstKind, FuncId, GlobalId, Linkage, Module, Op, Reach, Value};
 
 pub fn run(module: &mut Module) {
@@ -47,7 +48,7 @@ pub fn run(module: &mut Module) {
                     *callee = functions[*callee].expect(REACHED);
                 }
             }
-            body.blocks[block].terminator.operand_mut().into_iter().for_each(|operand| *operand = renumber(*operand));
+            map_terminator(body, block, renumber);
         }
     }
 }

@@ -8,8 +8,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edit::{Detours, entries, set_entries};
-use crate::{Block, Body, Builder, Case, Cfg, Dominators, Incoming, Loops, Module, Terminator, Type, Value};
+use super::{
+    analyses::Analyses,
+    edit::{Detours, entries, set_entries},
+};
+use crate::{Block, Body, Builder, Case, Incoming, Module, Op, Terminator, Type, Value};
 
 /// An entry of a cycle, with the blocks through which it is now reached from outside and from inside.
 struct Entry {
@@ -18,8 +21,8 @@ struct Entry {
 }
 
 pub fn make_reducible(module: &mut Module, body: &mut Body) -> bool {
-    let cfg = Cfg::new(body);
-    if Loops::new(body, &cfg, &Dominators::new(body, &cfg)).is_reducible() {
+    let Analyses { cfg, loops, .. } = Analyses::new(body);
+    if loops.is_reducible() {
         return false;
     }
     let (mut detours, mut tangles) = (Detours::default(), Vec::new());
@@ -100,7 +103,7 @@ fn add_header(builder: &mut Builder, tangle: &[Entry]) {
                 let undef = builder.undef(ty);
                 builder.phi(ty, &ways.iter().map(|&way| (way, undef)).collect::<Vec<_>>())
             });
-            let Some(crate::Op::Phi { incoming }) = builder.body.op_of(value) else { unreachable!("it was just made") };
+            let Some(Op::Phi { incoming }) = builder.body.op_of(value) else { unreachable!("it was just made") };
             for (side, way) in entry.ways.into_iter().enumerate() {
                 let own = entries(&builder.body, phi).iter().find(|own| own.block == way);
                 builder.body.incoming[incoming][2 * index + side] = *own.expect("a phi has an entry for each way");

@@ -4,7 +4,10 @@
 //! cycle. So a constant condition kills an arm, the phi below loses an entry and becomes a constant, and the next
 //! condition folds, all at once. An edge that closes a cycle is taken to be alive until the end of the walk.
 
-use super::{edit::Replacements, fold::Folder};
+use super::{
+    edit::{Replacements, map_terminator},
+    fold::Folder,
+};
 use crate::{Block, BlockData, Body, Cfg, Incoming, Inst, Module, Op, Terminator, UnaryOp, Value};
 
 /// What the walk knows about the edges that leave a block.
@@ -57,9 +60,7 @@ pub fn run(module: &mut Module, body: &mut Body) -> bool {
         });
         body.blocks[block].insts = insts;
 
-        if let Some(operand) = body.blocks[block].terminator.operand_mut() {
-            *operand = replacements.resolve(*operand);
-        }
+        map_terminator(body, block, |operand| replacements.resolve(operand));
         exits[block.index()] = fold_terminator(module, body, block).map_or(Exits::All, Exits::Only);
     }
 

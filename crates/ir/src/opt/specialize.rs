@@ -3,8 +3,14 @@
 use oxcl_base::Arena;
 
 use super::{
-    checked, clean_up, hoist_invariants, infer_address_spaces, inline_calls, make_reducible, number_values,
-    split_slots, split_small_arrays, unroll_loops,
+    checked, clean_up,
+    hoist::hoist_invariants,
+    inline::inline_calls,
+    number::number_values,
+    reducible::make_reducible,
+    spaces::infer_address_spaces,
+    split::{split_slots, split_small_arrays},
+    unroll::unroll_loops,
 };
 use crate::{Body, Effect, FuncId, FunctionFlags, Module, Op};
 

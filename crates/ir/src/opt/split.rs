@@ -98,12 +98,8 @@ fn split(module: &mut Module, body: &mut Body, selects: bool) -> bool {
             !splitter.replace(builder, inst, &mut replacements)
         });
     });
-    for block in order {
-        map_terminator(body, block, |operand| replacements.resolve(operand));
-        for index in 0..body.phis(block).len() {
-            body.map_operands(body.blocks[block].insts[index], |operand| replacements.resolve(operand));
-        }
-    }
+    order.iter().for_each(|&block| map_terminator(body, block, |operand| replacements.resolve(operand)));
+    replacements.resolve_phis(body, &order);
     true
 }
 

@@ -2,29 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edit::entries;
+use super::{analyses::Analyses, edit::entries};
 use crate::{
-    Block, Body, Cfg, Dominators, Inst, InstData, Loop, Loops, Module, Op, Terminator, Type, Value,
+    Block, Body, Inst, InstData, Loop, Loops, Module, Op, Terminator, Type, Value,
     eval::{self, Conversion},
 };
 
 /// The most instructions that an exit test may depend on, and the most exits that are tried.
 const MAX_SLICE: usize = 24;
 const MAX_EXITS: usize = 4;
-
-pub struct Analyses {
-    pub cfg: Cfg,
-    pub dominators: Dominators,
-    pub loops: Loops,
-}
-
-impl Analyses {
-    pub fn new(body: &Body) -> Self {
-        let cfg = Cfg::new(body);
-        let dominators = Dominators::new(body, &cfg);
-        Self { loops: Loops::new(body, &cfg, &dominators), cfg, dominators }
-    }
-}
 
 /// How often the header runs at most, if a test that every round passes keeps that within `limit`.
 pub fn count(module: &Module, body: &Body, analyses: &Analyses, own: Loop, limit: usize) -> Option<usize> {

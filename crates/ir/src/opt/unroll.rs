@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::{
     address,
+    analyses::Analyses,
     edit::{copy_inst, copy_terminator, entries, homes, map_terminator, set_entries},
     effects::summarize,
-    trips::{self, Analyses},
+    trips,
 };
 use crate::{Block, Body, FunctionFlags, Incoming, Inst, InstData, Loop, LoopHint, Module, Op, Value, cfg::Grouped};
 
