@@ -5,11 +5,11 @@
 
 use oxcl_ast::{Cast, Data, Element, ExprId, ExprKind, QualType};
 use oxcl_base::Span;
-use oxcl_ir::{Const, Type, TypeKind, Value};
+use oxcl_ir::{Const, Type, TypeKind};
 
 use crate::{
-    constant::anonymous_constant,
     function::Lowering,
+    global::anonymous_constant,
     place::{Address, Place},
 };
 
@@ -191,33 +191,5 @@ impl Lowering<'_, '_> {
             }
         }
         self.lifetimes.aggregates.pop();
-    }
-
-    /// The bytes of an object of type `ty` as a value of the type that carries it through a call.
-    pub fn load_carrier(&mut self, mut from: Address, ty: QualType, carrier: Type) -> Value {
-        if self.b.module.types.size(carrier) > self.unit.types.size(ty) {
-            let roomy = self.carrier_slot(carrier);
-            self.copy(roomy, from, ty);
-            from = roomy;
-        }
-        let from = self.punned_as(from, carrier);
-        self.load(from)
-    }
-
-    /// The reverse of `load_carrier`.
-    pub fn store_carrier(&mut self, to: Address, ty: QualType, value: Value) {
-        let carrier = self.b.type_of(value);
-        if self.b.module.types.size(carrier) > self.unit.types.size(ty) {
-            let roomy = self.carrier_slot(carrier);
-            self.store(roomy, value);
-            return self.copy(to, roomy, ty);
-        }
-        let to = self.punned_as(to, carrier);
-        self.store(to, value);
-    }
-
-    fn carrier_slot(&mut self, carrier: Type) -> Address {
-        let align = self.b.module.types.align(carrier);
-        Address { punned: true, ..Address::new(self.b.slot(carrier, align), align) }
     }
 }

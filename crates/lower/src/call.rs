@@ -1,8 +1,8 @@
-//! Calls.
+//! Calls, and the forms in which arguments and results travel.
 
-use oxcl_ast::{ExprId, FunctionId};
+use oxcl_ast::{ExprId, FunctionId, QualType};
 use oxcl_base::AddressSpace;
-use oxcl_ir::{Align, FunctionFlags, Value};
+use oxcl_ir::{Align, FunctionFlags, Type, Value};
 use smallvec::SmallVec;
 
 use crate::{abi::Passing, function::Lowering, place::Address};
@@ -102,5 +102,33 @@ impl Lowering<'_, '_> {
         let ty = self.memory_type(self.unit[like].ty);
         let align = align.max(self.b.module.types.align(ty));
         Address::new(self.b.slot(ty, align), align)
+    }
+
+    /// The bytes of an object of type `ty` as a value of the type that carries it through a call.
+    pub fn load_carrier(&mut self, mut from: Address, ty: QualType, carrier: Type) -> Value {
+        if self.b.module.types.size(carrier) > self.unit.types.size(ty) {
+            let roomy = self.carrier_slot(carrier);
+            self.copy(roomy, from, ty);
+            from = roomy;
+        }
+        let from = self.punned_as(from, carrier);
+        self.load(from)
+    }
+
+    /// The reverse of `load_carrier`.
+    pub fn store_carrier(&mut self, to: Address, ty: QualType, value: Value) {
+        let carrier = self.b.type_of(value);
+        if self.b.module.types.size(carrier) > self.unit.types.size(ty) {
+            let roomy = self.carrier_slot(carrier);
+            self.store(roomy, value);
+            return self.copy(to, roomy, ty);
+        }
+        let to = self.punned_as(to, carrier);
+        self.store(to, value);
+    }
+
+    fn carrier_slot(&mut self, carrier: Type) -> Address {
+        let align = self.b.module.types.align(carrier);
+        Address { punned: true, ..Address::new(self.b.slot(carrier, align), align) }
     }
 }
