@@ -1,8 +1,8 @@
 //! Calls, and the forms in which arguments and results travel.
 
 use oxcl_ast::{ExprId, FunctionId, QualType};
-use oxcl_base::AddressSpace;
-use oxcl_ir::{Align, FunctionFlags, Type, Value};
+use oxcl_base::{AddressSpace, Span};
+use oxcl_ir::{Align, FuncId, FunctionFlags, Type, Value};
 use smallvec::SmallVec;
 
 use crate::{abi::Passing, function::Lowering, place::Address};
@@ -27,7 +27,7 @@ impl Lowering<'_, '_> {
         let result_room = match callee.result {
             Passing::Indirect(_) if destination.is_some() && self.cx.stays_in_place(ty) => destination,
             Passing::ByValue(align) | Passing::Indirect(align) => Some(
-                destination.filter(|&to| self.can_pass(to, align)).unwrap_or_else(|| self.aligned_temporary(id, align)),
+                destination.filter(|&to| self.can_pass(to, align)).unwrap_or_else(|| self.aligned_temporary(ty, align)),
             ),
             _ => None,
         };
@@ -35,13 +35,7 @@ impl Lowering<'_, '_> {
         for (index, &arg) in args.iter().enumerate() {
             self.argument(arg, self.cx.passings[callee.params][index], &mut values);
         }
-        // Compatible declarations may differ in the length of an array that a parameter points to.
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = self.retype(*value, self.b.module.functions[callee.id].params[index].ty);
-        }
-
-        self.b.span = span;
-        let result = self.b.call(callee.id, &values);
+        let result = self.emit_call(callee.id, values, span);
         if self.b.module.functions[callee.id].flags.contains(FunctionFlags::NO_RETURN) {
             self.b.unreachable();
             return self.undefined(ty);
@@ -58,6 +52,15 @@ impl Lowering<'_, '_> {
             _ => {}
         }
         result
+    }
+
+    pub fn emit_call(&mut self, callee: FuncId, mut values: Arguments, span: Span) -> Value {
+        // Compatible declarations may differ in the length of an array that a parameter points to.
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.retype(*value, self.b.module.functions[callee].params[index].ty);
+        }
+        self.b.span = span;
+        self.b.call(callee, &values)
     }
 
     pub fn argument(&mut self, arg: ExprId, passing: Passing, values: &mut Arguments) {
@@ -78,7 +81,7 @@ impl Lowering<'_, '_> {
             Passing::ByValue(align) => {
                 let mut source = self.in_memory(arg);
                 if !self.can_pass(source, align) {
-                    let copy = self.aligned_temporary(arg, align);
+                    let copy = self.aligned_temporary(ty, align);
                     self.copy(copy, source, ty);
                     source = copy;
                 }
@@ -86,7 +89,7 @@ impl Lowering<'_, '_> {
             }
             Passing::Indirect(_) if self.unit[arg].is_place() => values.push(self.address(arg).pointer),
             Passing::Indirect(align) => {
-                let copy = self.aligned_temporary(arg, align);
+                let copy = self.aligned_temporary(ty, align);
                 self.init_into(copy, arg);
                 values.push(copy.pointer);
             }
@@ -96,12 +99,6 @@ impl Lowering<'_, '_> {
     /// Whether a callee can be handed this object as it stands.
     fn can_pass(&self, object: Address, align: Align) -> bool {
         !object.volatile && object.align >= align && self.b.pointee(object.pointer).1 == AddressSpace::Private
-    }
-
-    fn aligned_temporary(&mut self, like: ExprId, align: Align) -> Address {
-        let ty = self.memory_type(self.unit[like].ty);
-        let align = align.max(self.b.module.types.align(ty));
-        Address::new(self.b.slot(ty, align), align)
     }
 
     /// The bytes of an object of type `ty` as a value of the type that carries it through a call.

@@ -74,18 +74,27 @@ impl Lowering<'_, '_> {
         if ty == Type::BOOL {
             return self.is_nonzero(value, from);
         }
+        let op = self.conversion(from, to);
+        if op.is_between_integers() {
+            return self.resize_integer(value, self.is_signed(from), ty);
+        }
+        match self.exact_number(value, op) {
+            Some(number) if ty != Type::F16 => self.float_constant(ty, number),
+            _ => self.b.convert(op, value, ty),
+        }
+    }
+
+    /// The IR's conversion between two arithmetic types.
+    #[inline]
+    pub fn conversion(&self, from: QualType, to: QualType) -> ConvertOp {
         let (source, target) = (self.element_of(from), self.element_of(to));
-        let op = match (source.is_float(), target.is_float()) {
-            (false, false) => return self.resize_integer(value, source.is_signed_integer(), ty),
+        match (source.is_float(), target.is_float()) {
+            (false, false) => ConvertOp::ints(source.is_signed_integer(), target.is_signed_integer()),
             (true, true) => ConvertOp::FToF,
             (true, false) if target.is_signed_integer() => ConvertOp::FToS,
             (true, false) => ConvertOp::FToU,
             (false, true) if source.is_signed_integer() => ConvertOp::SToF,
             (false, true) => ConvertOp::UToF,
-        };
-        match self.exact_number(value, op) {
-            Some(number) if ty != Type::F16 => self.float_constant(ty, number),
-            _ => self.b.convert(op, value, ty),
         }
     }
 

@@ -153,6 +153,11 @@ impl Lowering<'_, '_> {
     /// The value of an operator that gives a truth: 0 or 1, or 0 or -1 in each lane.
     pub fn truth_as_integer(&mut self, id: ExprId) -> Value {
         let (truth, ty) = (self.truth(id), self.value_type(self.unit[id].ty));
+        self.truth_as(truth, ty)
+    }
+
+    /// A `bool` as 1, or as -1 in the lane of a vector.
+    pub fn truth_as(&mut self, truth: Value, ty: Type) -> Value {
         self.resize_integer(truth, self.b.module.types.is_vector(ty), ty)
     }
 
@@ -167,6 +172,11 @@ impl Lowering<'_, '_> {
             return self.truth(id);
         }
         let value = self.value(id);
+        self.is_negative(value)
+    }
+
+    /// A `bool` for each lane of an integer, which is taken as signed.
+    pub fn is_negative(&mut self, value: Value) -> Value {
         let zero = self.b.zero(self.b.type_of(value));
         self.compare(BinaryOp::Lt, value, zero, QualType::INT)
     }

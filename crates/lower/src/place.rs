@@ -197,8 +197,13 @@ impl Lowering<'_, '_> {
 
     /// Fresh private memory for an object of type `ty`.
     pub fn temporary(&mut self, ty: QualType) -> Address {
+        self.aligned_temporary(ty, self.cx.align(ty))
+    }
+
+    /// The same, with at least this alignment.
+    pub fn aligned_temporary(&mut self, ty: QualType, align: Align) -> Address {
         let lowered = self.memory_type(ty);
-        let align = self.cx.align(ty).max(self.b.module.types.align(lowered));
+        let align = align.max(self.b.module.types.align(lowered));
         Address::new(self.b.slot(lowered, align), align)
     }
 

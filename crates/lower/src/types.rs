@@ -6,7 +6,7 @@ use oxcl_ir::{self as ir, AccessMode, Align, Module, Type};
 
 use crate::context::Context;
 
-pub(crate) fn scalar_in_memory(scalar: Scalar) -> Type {
+fn scalar_in_memory(scalar: Scalar) -> Type {
     if scalar.is_float() { Type::float(scalar.bits()) } else { Type::int(scalar.bits()) }
 }
 

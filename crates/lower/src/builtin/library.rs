@@ -3,7 +3,7 @@
 //! Such a body is one operation on the parameters. It is an offer: the LLVM writer takes it if it can spell that
 //! operation on top of ROCm's smaller libraries, and otherwise leaves the function to ROCm's `opencl.bc`.
 
-use oxcl_ast::{BinaryOp, FunctionId, QualType};
+use oxcl_ast::{FunctionId, QualType};
 use oxcl_base::{Arch, Intrinsic};
 use oxcl_defs::{Meaning, Operand, Operation};
 use oxcl_ir::{Flags, FunctionFlags, Linkage, Module, Type, Value};
@@ -45,10 +45,7 @@ impl Lowering<'_, '_> {
             Operand::Argument(index) | Operand::Immediate(index) => param(index),
             Operand::Splat(index) => self.splat(param(index), self.lane_count(result) as u8),
             Operand::NotZero(index) => self.is_nonzero(param(index), params[usize::from(index)]),
-            Operand::Negative(index) => {
-                let zero = self.b.zero(self.b.type_of(param(index)));
-                self.compare(BinaryOp::Lt, param(index), zero, QualType::INT)
-            }
+            Operand::Negative(index) => self.is_negative(param(index)),
             _ => self.operand(operand, &[], result),
         }
     }

@@ -126,11 +126,6 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// A `bool` as 1, or as -1 in the lane of a vector.
-    fn truth_as(&mut self, truth: Value, ty: Type) -> Value {
-        self.resize_integer(truth, self.b.module.types.is_vector(ty), ty)
-    }
-
     /// To LLVM, an intrinsic is a function that is declared under a reserved name.
     fn llvm_intrinsic(&mut self, name: &str, operands: &[Value], result: QualType) -> Value {
         let known = self.cx.symbols.get(name).copied();

@@ -76,29 +76,16 @@ impl Lowering<'_, '_> {
         rounding: Option<Rounding>,
     ) -> Value {
         let (source, target) = (self.element_of(from), self.element_of(to));
-        let (from_signed, to_signed) = (source.is_signed_integer(), target.is_signed_integer());
-        let (op, saturate, rounding) = match (source.is_float(), target.is_float()) {
-            (false, false) => {
-                let fits = match (from_signed, to_signed) {
-                    (true, false) => false,
-                    (false, true) => source.bits() < target.bits(),
-                    _ => source.bits() <= target.bits(),
-                };
-                (ConvertOp::ints(from_signed, to_signed), saturate && !fits, None)
-            }
-            (true, false) => {
-                let op = if to_signed { ConvertOp::FToS } else { ConvertOp::FToU };
-                (op, saturate, rounding.filter(|&mode| mode != Rounding::TowardZero))
-            }
-            (is_float, true) => {
-                let op = match (is_float, from_signed) {
-                    (true, _) => ConvertOp::FToF,
-                    (false, true) => ConvertOp::SToF,
-                    (false, false) => ConvertOp::UToF,
-                };
+        let op = self.conversion(from, to);
+        let (saturate, rounding) = match op {
+            ConvertOp::SToU => (saturate, None),
+            ConvertOp::UToS => (saturate && source.bits() >= target.bits(), None),
+            ConvertOp::SToS | ConvertOp::UToU => (saturate && source.bits() > target.bits(), None),
+            ConvertOp::FToS | ConvertOp::FToU => (saturate, rounding.filter(|&mode| mode != Rounding::TowardZero)),
+            ConvertOp::SToF | ConvertOp::UToF | ConvertOp::FToF => {
                 // An integer of half a float's size fits in its significand.
                 let is_exact = source.bits() < target.bits() || source == target;
-                (op, false, rounding.filter(|&mode| mode != Rounding::NearestEven && !is_exact))
+                (false, rounding.filter(|&mode| mode != Rounding::NearestEven && !is_exact))
             }
         };
         if !saturate && rounding.is_none() {

@@ -53,11 +53,7 @@ impl Lowering<'_, '_> {
         for (index, &arg) in self.unit[args].iter().enumerate() {
             self.argument(arg, self.cx.passings[callee.params][index + 1], &mut values);
         }
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = self.retype(*value, self.b.module.functions[callee.id].params[index].ty);
-        }
-        self.b.span = expr.span;
-        self.b.call(callee.id, &values);
+        self.emit_call(callee.id, values, expr.span);
     }
 
     /// Zeroes an object, but not what a derived class keeps in its padding.
