@@ -1,10 +1,10 @@
 //! Which SPIR-V instruction stands for which operation of the IR. The writer reads these tables from left to right,
 //! and the reader from right to left.
 
-use oxcl_ir::{BinaryOp, CompareOp, FunctionFlags, Intrinsic, Intrinsic as I, ParamFlags, Type, memory};
+use oxcl_ir::{BinaryOp, CompareOp, Flags, FunctionFlags, Intrinsic, Intrinsic as I, ParamFlags, Type, memory};
 use spirv::{
-    BuiltIn, Capability, Capability as C, FunctionControl, FunctionParameterAttribute, GroupOperation, Op,
-    OpenclStd100Op as Std, Scope,
+    BuiltIn, Capability, Capability as C, FPFastMathMode, FunctionControl, FunctionParameterAttribute, GroupOperation,
+    Op, OpenclStd100Op as Std, Scope,
 };
 
 /// Declares a function for each direction of a table.
@@ -258,6 +258,14 @@ pub const PARAMETER_ATTRIBUTES: [(ParamFlags, FunctionParameterAttribute); 6] = 
     (ParamFlags::READ_ONLY, FunctionParameterAttribute::NoWrite),
 ];
 
+/// `Fast` is apart, as it implies all of these.
+pub const FAST_MATH_MODES: [(Flags, FPFastMathMode); 4] = [
+    (Flags::NO_NAN, FPFastMathMode::NOT_NAN),
+    (Flags::NO_INF, FPFastMathMode::NOT_INF),
+    (Flags::NO_SIGNED_ZERO, FPFastMathMode::NSZ),
+    (Flags::RECIPROCAL, FPFastMathMode::ALLOW_RECIP),
+];
+
 /// Drivers take `Inline` as a command, which the keyword `inline` is not.
 pub const FUNCTION_CONTROLS: [(FunctionFlags, FunctionControl); 4] = [
     (FunctionFlags::ALWAYS_INLINE, FunctionControl::INLINE),
@@ -272,17 +280,4 @@ pub const HINT_SCALARS: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, 
 /// `CLK_R` or `CLK_SNORM_INT8`. OpenCL counts the channel orders and data types from these, and SPIR-V from 0.
 pub fn first_channel_constant(query: Op) -> u32 {
     if query == Op::ImageQueryOrder { 0x10b0 } else { 0x10d0 }
-}
-
-/// Whether `op` defines an id. It is right for the instructions that the writer uses.
-#[rustfmt::skip]
-pub fn has_result(op: Op) -> bool {
-    use Op::*;
-    !matches!(op,
-        Capability | Extension | MemoryModel | EntryPoint | ExecutionMode | Source | Name | Line | Decorate
-        | TypeForwardPointer | FunctionEnd | LoopMerge | Branch | BranchConditional | Switch | Return | ReturnValue
-        | Unreachable | Store | CopyMemorySized | ImageWrite | AtomicStore | MemoryBarrier | ControlBarrier
-        | ControlBarrierArriveINTEL | ControlBarrierWaitINTEL | GroupWaitEvents | CommitReadPipe | CommitWritePipe
-        | GroupCommitReadPipe | GroupCommitWritePipe | RetainEvent | ReleaseEvent | SetUserEventStatus
-        | CaptureEventProfilingInfo | SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL)
 }

@@ -7,10 +7,7 @@ use std::fmt::{Debug, Write};
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, OpenclStd100Op as Std};
 
-use crate::{
-    opcodes::{self, GROUP_ARITHMETIC},
-    read::stream::Operands,
-};
+use crate::{opcodes::GROUP_ARITHMETIC, read::stream::Operands};
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -93,6 +90,19 @@ fn operand_kinds(op: Op, operands: &[u32]) -> &'static [Kind] {
     }
 }
 
+/// Whether `op` defines an id. It is right for the instructions that the writer uses.
+#[rustfmt::skip]
+fn has_result(op: Op) -> bool {
+    use Op::*;
+    !matches!(op,
+        Capability | Extension | MemoryModel | EntryPoint | ExecutionMode | Source | Name | Line | Decorate
+        | TypeForwardPointer | FunctionEnd | LoopMerge | Branch | BranchConditional | Switch | Return | ReturnValue
+        | Unreachable | Store | CopyMemorySized | ImageWrite | AtomicStore | MemoryBarrier | ControlBarrier
+        | ControlBarrierArriveINTEL | ControlBarrierWaitINTEL | GroupWaitEvents | CommitReadPipe | CommitWritePipe
+        | GroupCommitReadPipe | GroupCommitWritePipe | RetainEvent | ReleaseEvent | SetUserEventStatus
+        | CaptureEventProfilingInfo | SubgroupBlockWriteINTEL | SubgroupImageBlockWriteINTEL)
+}
+
 /// The assembly text of words that [`write`](crate::write) gave.
 pub fn disassemble(words: &[u32]) -> String {
     let (version, bound) = (words[1] >> 8 & 0xff, words[3]);
@@ -117,7 +127,7 @@ impl Printer {
     fn instruction(&mut self, op: Op, words: &[u32]) {
         let (mut scalar, mut operands) = (None, Operands(words));
         match *words {
-            _ if !opcodes::has_result(op) => _ = write!(self.text, "Op{op:?}"),
+            _ if !has_result(op) => _ = write!(self.text, "Op{op:?}"),
             [id, ref rest @ ..] if op.is_type() || matches!(op, Op::ExtInstImport | Op::String | Op::Label) => {
                 if let (Op::TypeInt | Op::TypeFloat, &[width, ..]) = (op, rest) {
                     self.scalars.insert(id, (width, op == Op::TypeFloat));

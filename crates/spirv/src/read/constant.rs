@@ -98,7 +98,7 @@ impl Reader {
     fn computed(&mut self, ty: Type, id: u32, mut operands: Operands<'_>) -> Result<Const> {
         let op = known(Op::from_u32, operands.word()?)?;
         let function = self.module.add_function(Function::new("constant", Vec::new(), ty, Linkage::Internal));
-        let mut reader = FunctionReader::new(&mut self.module, &mut self.ids, &self.types, function);
+        let mut reader = FunctionReader::new(&mut self.module, &mut self.ids, &self.type_notes, function);
         let value = reader.operation(op, ty, id, operands)?;
         reader.b.ret(Some(value));
         let mut body = reader.b.body;

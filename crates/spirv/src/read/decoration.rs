@@ -8,7 +8,7 @@ use super::{
     Result,
     stream::{Operands, known},
 };
-use crate::opcodes::PARAMETER_ATTRIBUTES;
+use crate::opcodes::{FAST_MATH_MODES, PARAMETER_ATTRIBUTES};
 
 #[derive(Clone, Copy, Default)]
 pub struct Decorations {
@@ -129,12 +129,8 @@ pub fn rounding(mode: u32) -> Result<Rounding> {
 }
 
 fn fast_math(mode: FPFastMathMode) -> Flags {
-    let pairs = [
-        (FPFastMathMode::NOT_NAN, Flags::NO_NAN),
-        (FPFastMathMode::NOT_INF, Flags::NO_INF),
-        (FPFastMathMode::NSZ, Flags::NO_SIGNED_ZERO),
-        (FPFastMathMode::ALLOW_RECIP, Flags::RECIPROCAL),
-        (FPFastMathMode::FAST, Flags::FAST),
-    ];
-    pairs.into_iter().filter(|&(bit, _)| mode.contains(bit)).map(|(_, flags)| flags).collect()
+    if mode.contains(FPFastMathMode::FAST) {
+        return Flags::FAST;
+    }
+    FAST_MATH_MODES.iter().filter(|row| mode.contains(row.1)).map(|row| row.0).collect()
 }

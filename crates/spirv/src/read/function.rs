@@ -45,7 +45,7 @@ impl Reader {
                 for (index, id) in param_ids.into_iter().enumerate() {
                     ids.define(id, Entry::Value(Value::param(index)))?;
                 }
-                FunctionReader::new(&mut self.module, ids, &self.types, function).body(body)
+                FunctionReader::new(&mut self.module, ids, &self.type_notes, function).body(body)
             })?;
         }
         Ok(())

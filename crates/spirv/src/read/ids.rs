@@ -88,14 +88,11 @@ impl Ids {
         self.value(id)?.as_const().map_or_else(|| self.is_not(id, "a constant"), Ok)
     }
 
-    /// The value of an integer constant, if `id` is one.
-    pub fn known_integer(&self, constants: &Constants, id: u32) -> Option<u64> {
-        let Some(Entry::Value(value)) = self.find(id) else { return None };
-        constants.bits(value.as_const().filter(|&constant| constants.type_of(constant).is_int())?)
-    }
-
+    /// The value of an integer constant.
     pub fn integer(&self, constants: &Constants, id: u32) -> Result<u64> {
-        self.known_integer(constants, id).map_or_else(|| self.is_not(id, "an integer constant"), Ok)
+        let constant = if let Some(Entry::Value(value)) = self.find(id) { value.as_const() } else { None };
+        let bits = constant.filter(|&it| constants.type_of(it).is_int()).and_then(|it| constants.bits(it));
+        bits.map_or_else(|| self.is_not(id, "an integer constant"), Ok)
     }
 
     /// Whether an instruction is one for debuggers, which may stand anywhere.

@@ -91,7 +91,7 @@ pub fn read(bytes: &[u8], specialization: &[(u32, u64)]) -> Result<Module> {
     let mut reader = Reader {
         module: Module::new(&target(head)?),
         ids: Ids::new(binary.bound),
-        types: TypeNotes::new(head),
+        type_notes: TypeNotes::new(head),
         entry_points: EntryPoints::default(),
         specialization: specialization.iter().copied().collect(),
     };
@@ -127,7 +127,7 @@ fn target(head: &[Instruction<'_>]) -> Result<Target> {
 struct Reader {
     module: Module,
     ids: Ids,
-    types: TypeNotes,
+    type_notes: TypeNotes,
     entry_points: EntryPoints,
     specialization: FxHashMap<u32, u64>,
 }

@@ -1,4 +1,5 @@
-//! The types that each intrinsic takes and gives. Back ends trust them, and the IR's verifier does not check them.
+//! The exact types that each intrinsic takes and gives. Back ends trust them, and the IR's verifier checks only their
+//! outline: no widths or address spaces, and nothing of images, pipes or enqueueing.
 
 use oxcl_ir::{AccessMode, AddressSpace, Image, ImageDim, Intrinsic, Type, TypeKind, Types};
 

@@ -115,7 +115,7 @@ impl Reader {
                 let [element, len] = operands.words()?;
                 let (element, len) = (self.member_type(element)?, self.ids.integer(&self.module.constants, len)?);
                 let ty = self.module.types.array(element, len);
-                self.types.note_aggregate(&self.module.types, ty, &[element])?
+                self.type_notes.note_aggregate(&self.module.types, ty, &[element])?
             }
             Op::TypeForwardPointer => self.forward_pointer(id, operands.word()?)?,
             Op::TypePointer => {
@@ -164,9 +164,9 @@ impl Reader {
 
     fn structure(&mut self, id: u32, operands: Operands<'_>) -> Result<Type> {
         let fields = operands.0.iter().map(|&field| self.member_type(field)).collect::<Result<Vec<_>>>()?;
-        let ty = self.types.declared_ahead.remove(&id).unwrap_or_else(|| self.new_struct(id));
+        let ty = self.type_notes.declared_ahead.remove(&id).unwrap_or_else(|| self.new_struct(id));
         self.module.types.define_struct(ty, fields.clone(), self.ids.decorations.of(id).is_packed);
-        self.types.note_aggregate(&self.module.types, ty, &fields)
+        self.type_notes.note_aggregate(&self.module.types, ty, &fields)
     }
 
     fn new_struct(&mut self, id: u32) -> Type {
@@ -179,19 +179,19 @@ impl Reader {
         let ty = types.pointer(pointee, address_space(class)?);
         // Nothing follows a pointer into a struct, which may lead back to itself.
         if types.as_struct(pointee).is_none() {
-            self.types.note_depth(ty, &[pointee])?;
+            self.type_notes.note_depth(ty, &[pointee])?;
         }
         Ok(ty)
     }
 
     /// If what it points to is not declared yet, it must be a struct: otherwise the `OpTypePointer` is refused.
     fn forward_pointer(&mut self, id: u32, class: u32) -> Result<Type> {
-        let Some(&pointee) = self.types.pointees.get(&id) else { refuse!("no OpTypePointer defines %{id}") };
-        let ty = match (self.ids.find(pointee), self.types.declared_ahead.get(&pointee)) {
+        let Some(&pointee) = self.type_notes.pointees.get(&id) else { refuse!("no OpTypePointer defines %{id}") };
+        let ty = match (self.ids.find(pointee), self.type_notes.declared_ahead.get(&pointee)) {
             (Some(Entry::Type(ty)), _) | (_, Some(&ty)) => ty,
             _ => {
                 let ty = self.new_struct(pointee);
-                *self.types.declared_ahead.entry(pointee).or_insert(ty)
+                *self.type_notes.declared_ahead.entry(pointee).or_insert(ty)
             }
         };
         self.pointer(ty, class)

@@ -7,7 +7,7 @@ use oxcl_ir::{
 };
 use spirv::{Decoration, FPFastMathMode, Op, OpenclStd100Op};
 
-use crate::opcodes;
+use crate::opcodes::{self, FAST_MATH_MODES};
 use crate::write::{
     function::{FunctionWriter, Ids},
     section::Id,
@@ -169,13 +169,10 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn decorate_fast_math(&mut self, id: Id, flags: Flags) {
-        let mut mode = FPFastMathMode::NONE;
-        mode.set(FPFastMathMode::NOT_NAN, flags.contains(Flags::NO_NAN));
-        mode.set(FPFastMathMode::NOT_INF, flags.contains(Flags::NO_INF));
-        mode.set(FPFastMathMode::NSZ, flags.contains(Flags::NO_SIGNED_ZERO));
-        mode.set(FPFastMathMode::ALLOW_RECIP, flags.contains(Flags::RECIPROCAL));
-        // `Fast` implies the four above.
-        mode.set(FPFastMathMode::FAST, mode.iter().count() == 4 && flags.contains(Flags::REASSOCIATE));
+        let mut mode: FPFastMathMode =
+            FAST_MATH_MODES.iter().filter(|row| flags.contains(row.0)).map(|row| row.1).collect();
+        let allows_all = flags.contains(Flags::REASSOCIATE) && mode.iter().count() == FAST_MATH_MODES.len();
+        mode.set(FPFastMathMode::FAST, allows_all);
         if !mode.is_empty() {
             self.writer.decorate(id, Decoration::FPFastMathMode, &[mode.bits()]);
         }

@@ -73,8 +73,8 @@ impl Rewriter<'_> {
         self.builder.body.blocks[block].insts.push(inst);
     }
 
-    /// Appends a phi that takes over the uses of `inst`.
-    fn replace_with_phi(&mut self, inst: Inst, incoming: impl IntoIterator<Item = Incoming>) {
+    /// Makes `inst` a phi with these entries. It keeps its uses and its place.
+    fn set_phi(&mut self, inst: Inst, incoming: impl IntoIterator<Item = Incoming>) {
         self.builder.body.insts[inst].op = Op::Phi { incoming: self.builder.body.incoming.add(incoming) };
     }
 
@@ -122,7 +122,7 @@ impl Rewriter<'_> {
             self.builder.body.blocks[arm].terminator = Terminator::Jump(join);
         }
         self.builder.switch_to(join);
-        self.replace_with_phi(
+        self.set_phi(
             inst,
             [Incoming { block: true_block, value: if_true }, Incoming { block: false_block, value: if_false }],
         );
@@ -161,7 +161,7 @@ impl Rewriter<'_> {
         b.jump(test);
         b.switch_to(after);
         let index = index.as_inst().expect("a phi is an instruction");
-        self.replace_with_phi(index, [Incoming { block: before, value: zero }, Incoming { block: step, value: next }]);
+        self.set_phi(index, [Incoming { block: before, value: zero }, Incoming { block: step, value: next }]);
     }
 
     fn phis(&self, block: Block) -> Vec<(Inst, Vec<Incoming>)> {
@@ -183,7 +183,7 @@ impl Rewriter<'_> {
                         None => mended.push(entry),
                     }
                 }
-                self.replace_with_phi(phi, mended);
+                self.set_phi(phi, mended);
             }
         }
     }
@@ -214,7 +214,7 @@ impl Rewriter<'_> {
                 Incoming { block: funnel, value: self.builder.phi(ty, &share) }
             });
             let partial: Vec<_> = partial.collect();
-            self.replace_with_phi(phi, partial);
+            self.set_phi(phi, partial);
         }
     }
 }
