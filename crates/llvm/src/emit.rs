@@ -39,7 +39,7 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
     let job = job(&session.options, config, output)?;
     if output == Output::Text && job.passes.is_empty() && job.libraries.is_empty() && config.resource_usage.is_none() {
         let flag = (target.arch == Arch::Amdgcn).then(|| amdgpu::version_flag(None, config.code_object_version));
-        let text = text::header(&target, Some(&layout)) + body + &flag.unwrap_or_default();
+        let text = text::header(&target.triple, &layout) + body + &flag.unwrap_or_default();
         return Ok(Emitted { output: text.into_bytes(), report: None });
     }
 
@@ -49,8 +49,9 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
         }
         error
     })?;
-    // LLVM's own layout for a target changes between versions. SPIR has no machine to ask.
-    let text = text::header(&target, (target.arch == Arch::Spir).then_some(&layout)) + body;
+    // LLVM's own layout for a target changes between versions, so the worker writes it. SPIR has no machine to ask.
+    let header = if job.needs_machine { String::new() } else { text::header(&target.triple, &layout) };
+    let text = header + body;
     let reply = worker.run(&job, &text, None)?;
     for warning in reply.warnings {
         session.diagnostics.report(Diagnostic::warning(Warning::Backend, Span::NONE, warning));

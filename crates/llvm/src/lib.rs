@@ -40,11 +40,12 @@ pub struct Config {
     pub resource_usage: Option<amdgpu::UsageFormat>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Output {
     Text,
     Bitcode,
     Assembly,
+    #[default]
     Object,
     /// An AMD GPU object, linked so that a driver can load it.
     CodeObject,

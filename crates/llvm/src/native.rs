@@ -1,6 +1,6 @@
 //! Machine code for this computer: the optimising tier of the CPU driver.
 
-use std::{fs, sync::atomic::AtomicBool};
+use std::sync::atomic::AtomicBool;
 
 use oxcl_base::Diagnostic;
 
@@ -22,12 +22,6 @@ impl Compiler {
     /// `None` if there is no libLLVM, or no `oxcl` executable to load it in.
     pub fn find() -> Option<Self> {
         Some(Self { worker: Worker::find().ok()?, cpu: Job::HOST_CPU.to_owned(), features: String::new() })
-    }
-
-    /// Changes when libLLVM does.
-    pub fn identity(&self) -> String {
-        let file = fs::metadata(&self.worker.llvm).ok();
-        format!("{} {:?}", self.worker.llvm.display(), file.map(|file| (file.len(), file.modified().ok())))
     }
 
     /// A position-independent object from text without a layout or a triple. `passes` is a pipeline as `opt` takes it,

@@ -26,11 +26,12 @@ pub fn listed(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
 }
 
-pub fn rocm_root() -> PathBuf {
+fn rocm_root() -> PathBuf {
     variable("ROCM_PATH").unwrap_or_else(|| "/opt/rocm".into())
 }
 
-/// What `OXCL_LLVM` names by path or major version. Without it, the newest libLLVM in the range, or else any that is newer still.
+/// What `OXCL_LLVM` names by path or major version. Without it, the newest libLLVM in the range, or else any
+/// that is newer still.
 pub fn llvm() -> Result<PathBuf> {
     let chosen = variable("OXCL_LLVM");
     let wanted: Option<u32> = chosen.as_ref().and_then(|it| it.to_str()?.parse().ok());

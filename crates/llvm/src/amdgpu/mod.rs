@@ -33,18 +33,12 @@ pub(crate) fn version_flag(llvm: Option<u32>, chosen: Option<u32>) -> String {
 /// An LLVM that does not know a processor or a version would carry on with another.
 pub(crate) fn check_llvm_version(cpu: &str, code_object_version: Option<u32>, llvm: u32) -> Result<()> {
     let processor = Processor::named(cpu).map(|it| (it.since_llvm, format!("-mcpu={cpu}")));
-    let version = code_object_version.map(|it| {
-        (
-            if it < 5 {
-                15
-            } else if it == 5 {
-                17
-            } else {
-                19
-            },
-            format!("-mcode-object-version={it}"),
-        )
-    });
+    let since_llvm = |version| match version {
+        ..5 => 15,
+        5 => 17,
+        _ => 19,
+    };
+    let version = code_object_version.map(|it| (since_llvm(it), format!("-mcode-object-version={it}")));
     match processor.into_iter().chain(version).find(|(needed, _)| *needed > llvm) {
         Some((needed, flag)) => {
             Err(fault(format!("{flag} needs LLVM {needed} or later, and this is LLVM {llvm}"), tools::INSTALL_LLVM))

@@ -21,6 +21,21 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const ENDIAN: Endianness = Endianness::Little;
 const PAGE: u64 = 0x1000;
 
+const BLANK_SECTION: SectionHeader = SectionHeader {
+    name: None,
+    sh_type: elf::SHT_NULL,
+    sh_flags: 0,
+    sh_addr: 0,
+    sh_offset: 0,
+    sh_size: 0,
+    sh_link: 0,
+    sh_info: 0,
+    sh_addralign: 0,
+    sh_entsize: 0,
+};
+/// The size of a symbol, and of a relocation.
+const ENTRY_BYTES: u64 = 24;
+
 const ABS32_LO: u32 = 1;
 const ABS32_HI: u32 = 2;
 const ABS64: u32 = 3;
@@ -106,12 +121,12 @@ pub(super) fn link(object: &[u8]) -> Result<Vec<u8>> {
     let [dynsym, hash, dynstr] =
         [writer.reserve_dynsym(), writer.reserve_hash(chains, chains), writer.reserve_dynstr()].map(|it| it as u64);
     let rela = (pointer_count > 0).then(|| writer.reserve_relocations(pointer_count, true) as u64);
-    let mut tags = vec![(elf::DT_SYMTAB, dynsym), (elf::DT_SYMENT, 24), (elf::DT_STRTAB, dynstr)];
+    let rela_size = ENTRY_BYTES * pointer_count as u64;
+    let mut tags = vec![(elf::DT_SYMTAB, dynsym), (elf::DT_SYMENT, ENTRY_BYTES), (elf::DT_STRTAB, dynstr)];
     tags.extend([(elf::DT_STRSZ, writer.dynstr_len() as u64), (elf::DT_HASH, hash)]);
     tags.extend(
-        rela.into_iter().flat_map(|rela| {
-            [(elf::DT_RELA, rela), (elf::DT_RELASZ, 24 * pointer_count as u64), (elf::DT_RELAENT, 24)]
-        }),
+        rela.into_iter()
+            .flat_map(|rela| [(elf::DT_RELA, rela), (elf::DT_RELASZ, rela_size), (elf::DT_RELAENT, ENTRY_BYTES)]),
     );
     tags.push((elf::DT_NULL, 0));
 
@@ -193,20 +208,17 @@ pub(super) fn link(object: &[u8]) -> Result<Vec<u8>> {
     writer.write_dynamic_section_header(dynamic + 2 * page);
     sections.iter().for_each(|section| writer.write_section_header(&section.header));
     if let Some(rela) = rela {
-        let (sh_type, sh_flags, sh_size) = (elf::SHT_RELA, elf::SHF_ALLOC.into(), 24 * pointer_count as u64);
-        let (name, sh_addr, sh_offset, sh_link, sh_info, sh_addralign, sh_entsize) =
-            (rela_name, rela, rela, dynsym_index.0, 0, 8, 24);
         writer.write_section_header(&SectionHeader {
-            name,
-            sh_type,
-            sh_flags,
-            sh_addr,
-            sh_offset,
-            sh_size,
-            sh_link,
-            sh_info,
-            sh_addralign,
-            sh_entsize,
+            name: rela_name,
+            sh_type: elf::SHT_RELA,
+            sh_flags: elf::SHF_ALLOC.into(),
+            sh_addr: rela,
+            sh_offset: rela,
+            sh_size: rela_size,
+            sh_link: dynsym_index.0,
+            sh_info: 0,
+            sh_addralign: 8,
+            sh_entsize: ENTRY_BYTES,
         });
     }
     writer.write_symtab_section_header((1 + symbols.len() - exports.len()) as u32);
@@ -237,19 +249,7 @@ fn read_sections<'o>(
         };
         let name = Some(writer.add_section_name(inputs.section_name(ENDIAN, section)?));
         let (sh_addralign, sh_entsize) = (section.sh_addralign(ENDIAN).max(1), section.sh_entsize(ENDIAN));
-        let (sh_addr, sh_offset, sh_link, sh_info) = Default::default();
-        let header = SectionHeader {
-            name,
-            sh_type,
-            sh_flags,
-            sh_addr,
-            sh_offset,
-            sh_size,
-            sh_link,
-            sh_info,
-            sh_addralign,
-            sh_entsize,
-        };
+        let header = SectionHeader { name, sh_type, sh_flags, sh_size, sh_addralign, sh_entsize, ..BLANK_SECTION };
         let data = section.data(ENDIAN, object)?.to_vec();
         sections.push(Section { input, output: SectionIndex(0), place, header, data, relocations: &[] });
     }

@@ -18,7 +18,7 @@ const FLAGS: [(FunctionFlags, &str); 7] = [
 ];
 
 /// LLVM knows all about its own functions.
-pub(super) fn is_llvm_intrinsic(function: &Function) -> bool {
+fn is_llvm_intrinsic(function: &Function) -> bool {
     function.name.starts_with("llvm.")
 }
 

@@ -29,7 +29,7 @@ impl FunctionWriter<'_, '_> {
     fn enqueue_kernel(&mut self, values: &[Value], args: &[&Operand], ty: Type) -> String {
         let is_null = |value: Value| value.as_const().is_some_and(|it| self.w.module.constants.is_zero(it));
         let (has_events, sizes) = (!values[3..6].iter().all(|&value| is_null(value)), &args[10..]);
-        let range = self.w.module.types.as_pointer(args[2].ty).map_or(Type::I8, |(pointee, _)| pointee);
+        let range = self.pointee(args[2].ty);
         let kept = args[..8].iter().enumerate().filter(|(index, _)| has_events || !(3..6).contains(index));
         let mut list: Vec<(String, String)> =
             kept.map(|(_, arg)| (self.ty(arg.ty).to_owned(), arg.text.clone())).collect();

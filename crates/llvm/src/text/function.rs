@@ -7,8 +7,8 @@ use std::fmt::{Display, Write};
 
 use oxcl_base::{AddressSpace, Arena, Diagnostic, Span};
 use oxcl_ir::{
-    Block, Body, Const, ConstKind, FuncId, Function, FunctionFlags, Inst, LoopHint, Slot, Terminator, Type, TypeKind,
-    Value, ValueKind,
+    Block, Body, Const, FuncId, Function, FunctionFlags, Inst, LoopHint, Slot, Terminator, Type, TypeKind, Value,
+    ValueKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -338,10 +338,7 @@ impl<'w, 'a> FunctionWriter<'w, 'a> {
 
     /// The bits of a value that is a scalar constant.
     pub fn known(&self, value: Value) -> Option<u64> {
-        match self.w.module.constants[value.as_const()?] {
-            ConstKind::Bits(bits) => Some(bits),
-            _ => None,
-        }
+        self.w.module.constants.bits(value.as_const()?)
     }
 
     /// The text of a call to a function that the module need not have declared.

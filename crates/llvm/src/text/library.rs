@@ -135,7 +135,7 @@ impl FunctionWriter<'_, '_> {
     /// `ocml` stores a second result only to private memory.
     fn with_second_result(&mut self, op: Intrinsic, args: &[&Operand], ty: Type) -> String {
         let (pointer, inputs) = (args[args.len() - 1], &args[..args.len() - 1]);
-        let second = self.element(self.w.module.types.as_pointer(pointer.ty).map_or(ty, |(pointee, _)| pointee));
+        let second = self.element(self.pointee(pointer.ty));
         let (name, element) = (self.ocml_name(op.name(), ty), self.element(ty));
         let (scalar, second_name) = (self.ty(element).to_owned(), self.ty(second).to_owned());
         let private = super::names::pointer(self.w.target, AddressSpace::Private);
@@ -223,7 +223,7 @@ impl FunctionWriter<'_, '_> {
 
     /// `pointer + offset * lanes`, with its type.
     fn element_address(&mut self, pointer: &Operand, offset: &Operand, lanes: u8) -> String {
-        let element = self.w.module.types.as_pointer(pointer.ty).map_or(Type::I8, |(pointee, _)| pointee);
+        let element = self.pointee(pointer.ty);
         let index = self.binary("mul", offset, &self.splat(offset.ty, lanes.into()));
         let address =
             format!("getelementptr inbounds {}, {}, {}", self.ty(element), self.show(pointer), self.show(&index));

@@ -8,6 +8,7 @@ mod atomic;
 mod attributes;
 mod composite;
 mod constant;
+mod convert;
 mod debug;
 mod enqueue;
 mod function;
@@ -23,8 +24,8 @@ use oxcl_base::{Arch, Arena, Diagnostic, MathOptions, Options, Sources, Target};
 use oxcl_ir::{FuncId, GlobalId, Linkage, Module, Reach, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use self::names::Symbols;
-pub(crate) use self::{attributes::common as common_attributes, names::quoted};
+pub(crate) use self::attributes::common as common_attributes;
+use self::names::{Symbols, quoted};
 
 /// What the writer needs to know beyond the options of the language.
 #[derive(Clone, Copy)]
@@ -37,11 +38,9 @@ pub struct Style {
     pub is_for_back_end: bool,
 }
 
-/// The lines before the body. Without a layout, the worker writes them, as only its LLVM knows its own.
-pub fn header(target: &Target, layout: Option<&str>) -> String {
-    layout.map_or_else(String::new, |layout| {
-        format!("target datalayout = {}\ntarget triple = {}\n", quoted(layout), quoted(&target.triple))
-    })
+/// The lines before the body.
+pub fn header(triple: &str, layout: &str) -> String {
+    format!("target datalayout = {}\ntarget triple = {}\n", quoted(layout), quoted(triple))
 }
 
 /// LLVM's features for a target, beyond those that come with its processor.

@@ -7,7 +7,7 @@ use oxcl_ir::{FuncId, GlobalId, ImageDim, Linkage, Module, Reach, StructData, Ty
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A string as LLVM reads it, whatever is in it.
-pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+pub(super) fn quoted(text: impl AsRef<[u8]>) -> String {
     let mut quoted = String::from('"');
     for &byte in text.as_ref() {
         match byte {

@@ -10,7 +10,7 @@ use crate::Output;
 const PROTOCOL: &str = env!("CARGO_PKG_VERSION");
 const OUTPUTS: [Output; 4] = [Output::Text, Output::Bitcode, Output::Assembly, Output::Object];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Job {
     pub triple: String,
     pub cpu: String,
@@ -44,28 +44,6 @@ pub(crate) struct Library {
 impl Library {
     pub fn general(path: PathBuf) -> Self {
         Self { path, prefix: String::new() }
-    }
-}
-
-impl Default for Job {
-    fn default() -> Self {
-        let (triple, cpu, features, arguments, libraries, attributes, passes) = Default::default();
-        let (needs_machine, device_libraries, code_object_version, level) = Default::default();
-        let output = Output::Object;
-        Self {
-            triple,
-            cpu,
-            features,
-            needs_machine,
-            arguments,
-            libraries,
-            device_libraries,
-            attributes,
-            code_object_version,
-            passes,
-            level,
-            output,
-        }
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Result, amdgpu, fault,
-    text::quoted,
+    text::header,
     tools::{INSTALL_LLVM, LLVM_VERSIONS},
 };
 
@@ -73,9 +73,7 @@ impl Run {
         }
         if let Some(layout) = &self.layout {
             // The parser reads the layout before anything else, and needs it for default alignments.
-            let header =
-                format!("target datalayout = {}\ntarget triple = {}\n", quoted(layout), quoted(&self.job.triple));
-            text.splice(..0, header.into_bytes());
+            text.splice(..0, header(&self.job.triple, layout).into_bytes());
         }
         let refused = |cause: String| {
             let help =
