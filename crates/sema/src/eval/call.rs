@@ -110,8 +110,12 @@ impl Sema<'_, '_> {
                     return Err(run_time(span));
                 };
                 self.initialize_at(place, listed)?;
-                return (elements.len() as u64..len)
-                    .try_for_each(|index| self.initialize_at(place.moved(index * stride), filler));
+                return self.deeper(span, |this| {
+                    (elements.len() as u64..len).try_for_each(|index| {
+                        this.count_step(span)?;
+                        this.initialize_at(place.moved(index * stride), filler)
+                    })
+                });
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 let holds = self.evaluate(condition)?.is_true();
@@ -273,9 +277,6 @@ impl Sema<'_, '_> {
         }
         self.define_function(function, span);
         let body = self.unit[function].body.ok_or(fail("this calls a function that has not been defined"))?;
-        if self.evaluation_depth == 0 {
-            self.machine.steps = 0;
-        }
         let (params, mut frame) = (self.unit[function].params, FxHashMap::default());
         for index in 0..params.len() {
             let param = self.unit[params][index];

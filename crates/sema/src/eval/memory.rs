@@ -232,10 +232,13 @@ impl Sema<'_, '_> {
         Some(data)
     }
 
-    /// Runs `evaluate` one variable or call deeper.
+    /// Runs `evaluate` one variable, call or array deeper. All that the outermost leads to shares one count of steps.
     pub(super) fn deeper<R>(&mut self, span: Span, evaluate: impl FnOnce(&mut Self) -> Evaluated<R>) -> Evaluated<R> {
         if self.evaluation_depth == limits::EVALUATION_DEPTH {
             return Err(NotConstant { span, reason: "evaluation is nested too deeply" });
+        }
+        if self.evaluation_depth == 0 {
+            self.machine.steps = 0;
         }
         self.evaluation_depth += 1;
         let result = evaluate(self);
