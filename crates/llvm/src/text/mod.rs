@@ -56,10 +56,11 @@ pub fn flushes_float_subnormals(target: &Target, math: MathOptions) -> bool {
 /// The data layout that LLVM 22 has for a target, or `None` if it would not place things as OpenCL does.
 pub fn data_layout(target: &Target) -> Option<String> {
     const VECTORS: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+    const APPLE: [&str; 7] = ["darwin", "driverkit", "ios", "macos", "tvos", "watchos", "xros"];
     const SEGMENTS: &str = "p270:32:32-p271:32:32-p272:64:64";
     let format = match target.system() {
         _ if target.is_windows() => 'w',
-        system if system.starts_with("darwin") || system.starts_with("macos") => return None,
+        system if APPLE.iter().any(|name| system.starts_with(name)) => return None,
         _ => 'e',
     };
     Some(match (target.arch, target.address_bits) {
