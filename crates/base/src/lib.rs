@@ -18,7 +18,7 @@ mod warning;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use extension::Extensions;
-pub use files::{DiskFiles, Files};
+pub use files::{DiskFiles, Files, Overlay};
 pub use id::{Arena, List, Pool};
 pub use intrinsic::Intrinsic;
 pub use name::{Name, NameMap, Names, ShortWord};

@@ -30,10 +30,6 @@ impl Target {
     pub fn mangles_like_msvc(&self) -> bool {
         self.is_windows() && !["gnu", "cygnus", "itanium"].iter().any(|name| self.environment().starts_with(name))
     }
-
-    pub fn follows_windows_abi(&self) -> bool {
-        self.is_windows()
-    }
 }
 
 /// The x86 processors with AVX-512, then those with AVX alone.

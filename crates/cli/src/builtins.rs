@@ -6,9 +6,10 @@ use oxcl_base::DiskFiles;
 use oxcl_compile::{
     builtins::{Listing, list},
     flags::{self, Result, error},
+    output,
 };
 
-use crate::{console, job::Job, output};
+use crate::{console, job::Job};
 
 /// Returns whether the listing was written.
 pub fn run(mut arguments: Vec<OsString>) -> Result<bool> {

@@ -1,29 +1,14 @@
 //! Diagnostics on standard error.
 
-use std::{
-    env,
-    io::{self, BufWriter, IsTerminal, Write},
-};
+use std::io::{self, BufWriter, Write};
 
-use oxcl_base::Diagnostic;
 use oxcl_compile::{
     Format, Settings,
+    output::wants_colour,
     report::{self, Style, sarif},
 };
 
 use crate::job::Job;
-
-fn wants_colour() -> bool {
-    let is_declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    io::stderr().is_terminal() && !is_declined && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
-}
-
-/// Reports an error that came before any compilation.
-pub fn report_alone(error: &Diagnostic) {
-    let text = report::render(None, error, Style { has_colour: wants_colour(), ..Style::default() });
-    // There is nowhere left to tell of a failure.
-    _ = io::stderr().write_all(text.as_bytes());
-}
 
 pub fn report(settings: &Settings, jobs: &[Job]) {
     _ = write_all(settings, jobs, &mut BufWriter::new(io::stderr().lock()));

@@ -12,9 +12,12 @@ use std::{
     process::Command,
 };
 
-use oxcl_compile::flags::{Result, error};
+use oxcl_compile::{
+    flags::{Result, error},
+    output,
+};
 
-use crate::{driver_build, output};
+use crate::driver_build;
 
 /// `None` unless `arguments` start with one of these commands. Otherwise, whether it succeeded.
 pub fn run(arguments: &[OsString]) -> Option<Result<bool>> {

@@ -10,9 +10,8 @@ use oxcl_base::{Arch, Diagnostic, DiskFiles, Files, Session};
 use oxcl_compile::{
     Action, Input, Outcome, Settings, depfile,
     flags::{Result, error},
+    output::{self, STANDARD_STREAM, is_stream},
 };
-
-use crate::output::{self, STANDARD_STREAM, is_stream};
 
 #[derive(Default)]
 pub struct Job {

@@ -7,7 +7,6 @@ mod driver_build;
 mod heap;
 mod job;
 mod lsp;
-mod output;
 
 use std::{env, ffi::OsString, process::ExitCode};
 
@@ -15,6 +14,7 @@ use oxcl_base::DiskFiles;
 use oxcl_compile::{
     Action, Request, Settings,
     flags::{self, Result, error},
+    output,
 };
 
 fn main() -> ExitCode {
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            console::report_alone(&error);
+            output::report_alone(&error);
             ExitCode::FAILURE
         }
     }

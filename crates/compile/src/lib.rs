@@ -6,6 +6,7 @@
 pub mod builtins;
 pub mod depfile;
 pub mod flags;
+pub mod output;
 mod pipeline;
 pub mod report;
 mod settings;

@@ -1,5 +1,7 @@
 //! Decides what becomes of each intrinsic.
 
+use std::fmt::Display;
+
 use oxcl_ir::{AddressSpace, BinaryOp, Effect, Flags, Intrinsic, Type, Value};
 
 use crate::{
@@ -69,7 +71,7 @@ impl Expander<'_, '_> {
             _ if equivalent(op) != op => self.builtin(equivalent(op), args, ty),
             SDot | UDot | SuDot | SDotAccSat | UDotAccSat | SuDotAccSat => self.integer_dot(op, args, ty),
             _ if is_arithmetic(op) => return self.arithmetic(op, flags, args, ty),
-            _ if !self.has_opencl_types(op, args, ty) => self.refuse(format!("'{}' for these types", op.name()), ty),
+            _ if !self.has_opencl_types(op, args, ty) => self.refuse_types(op.name(), ty),
             Any => self.reduce(BinaryOp::Or, args[0]),
             All => self.reduce(BinaryOp::And, args[0]),
             Select => self.select(args[0], args[1], args[2]),
@@ -88,6 +90,10 @@ impl Expander<'_, '_> {
             }
             _ => return None,
         })
+    }
+
+    fn refuse_types(&mut self, name: impl Display, ty: Type) -> Value {
+        self.refuse(format!("'{name}' for these types"), ty)
     }
 
     /// The verifier leaves some types open, and SPIR-V can fill them with what OpenCL C would refuse.
@@ -145,7 +151,7 @@ impl Expander<'_, '_> {
             (Pow | Pown, _) if self.is_two(args[1]) => self.binary(BinaryOp::FMul, x, x),
             (_, Some(routine)) if op.effect() == Effect::Writes => self.with_second_result(routine, lanes, args, ty),
             (_, Some(routine)) if self.takes(routine, lanes, args, ty) => self.apply(routine, lanes, args),
-            _ => self.refuse(format!("'{}' for these types", op.name()), ty),
+            _ => self.refuse_types(op.name(), ty),
         })
     }
 
@@ -172,7 +178,7 @@ impl Expander<'_, '_> {
             if space == AddressSpace::Private && pointer.as_slot().is_some() { pointer } else { self.slot(second) };
         let args: Values = inputs.iter().copied().chain([place]).collect();
         if !self.takes(routine, lanes, &args, ty) {
-            return self.refuse(format!("'{}' for these types", routine.name.escape_ascii()), ty);
+            return self.refuse_types(routine.name.escape_ascii(), ty);
         }
         let result = self.apply(routine, lanes, &args);
         if place != pointer {

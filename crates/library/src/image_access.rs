@@ -2,7 +2,7 @@
 //!
 //! The format is asked for through intrinsics, on the program's own handle, so that a back end can make it constant.
 
-use oxcl_ir::{AddressSpace, CastOp, ConvertOp, Image, ImageDim, Intrinsic, Rounding, Type, TypeKind, Value};
+use oxcl_ir::{AddressSpace, CastOp, ConvertOp, Image, Intrinsic, Rounding, Type, TypeKind, Value};
 
 use crate::{
     archive::Routine,
@@ -12,11 +12,7 @@ use crate::{
 const MIPMAPS: &str = "mipmapped and multisampled images";
 
 fn axes(image: Image) -> u32 {
-    match image.dim {
-        ImageDim::D1 | ImageDim::Buffer => 1,
-        ImageDim::D2 => 2,
-        ImageDim::D3 => 3,
-    }
+    image.dim.count().into()
 }
 
 impl Expander<'_, '_> {

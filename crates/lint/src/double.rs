@@ -107,7 +107,7 @@ impl Walk<'_> {
         for &span in &self.literals[first_literal..] {
             let text = String::from_utf8_lossy(self.session.sources.text(span).unwrap_or_default());
             let text = text.trim_matches(['(', ')', '-', '+', ' ']);
-            let is_spelled_here = !span.start.is_in_macro() && !span.end.is_in_macro();
+            let is_spelled_here = !span.touches_macro();
             let has_point =
                 text.contains('.') || text.contains(if text.starts_with("0x") { ['p', 'P'] } else { ['e', 'E'] });
             // The checker has converted other constants in place.

@@ -190,7 +190,7 @@ impl Context<'_> {
         let extends = match target.arch {
             Arch::Aarch64 => is_entry,
             Arch::Amdgcn | Arch::R600 => !is_entry,
-            Arch::X86 if target.follows_windows_abi() => is_entry || scalar == Scalar::Bool,
+            Arch::X86 if target.is_windows() => is_entry || scalar == Scalar::Bool,
             _ => true,
         };
         match (extends, scalar.is_signed_integer()) {

@@ -52,7 +52,6 @@
 #![warn(missing_docs)]
 
 mod diagnostic;
-mod files;
 mod kernel;
 
 use std::{
@@ -63,9 +62,8 @@ use std::{
 
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use kernel::{Kernel, Parameter, ParameterKind};
+use oxcl_base::Overlay;
 use oxcl_compile::{Settings, flags};
-
-use crate::files::Overlay;
 
 /// A set of flags, ready to compile any number of sources.
 #[derive(Clone)]

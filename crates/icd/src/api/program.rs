@@ -7,6 +7,7 @@ use std::{
 };
 
 use opencl_sys::*;
+use oxcl_base::Overlay;
 
 use super::{
     answer::Answer,
@@ -17,7 +18,7 @@ use crate::{
     context::Context,
     device::Device,
     object::Object,
-    program::{Origin, Program, SourceHeader},
+    program::{Origin, Program},
     require,
 };
 
@@ -117,15 +118,16 @@ pub fn compile(
     let end = begin(count, devices, notify, data)?;
     let names = names.as_in::<*const c_char>();
     require(headers.agrees_with(header_count) && names.agrees_with(header_count), CL_INVALID_VALUE)?;
-    let header = |(handle, name): (crate::object::Handle, In<c_char>)| {
+    let mut files = Overlay::default();
+    let named: Vec<_> = headers.handles(header_count).zip(names.pointers(header_count)).collect();
+    // Of two with one name, the first counts.
+    for (handle, name) in named.into_iter().rev() {
         let header = handle.object::<Program>()?;
         program.context.require_same(&header.context)?;
         let Origin::Source(text) = &header.origin else { return Err(CL_INVALID_OPERATION) };
-        Ok(SourceHeader { name: OsStr::from_bytes(name.text().ok_or(CL_INVALID_VALUE)?).into(), text: text.clone() })
-    };
-    let headers: Vec<_> =
-        headers.handles(header_count).zip(names.pointers(header_count)).map(header).collect::<Result<_>>()?;
-    end(&program, program.compile(options.text().unwrap_or_default(), &headers))
+        files.insert(OsStr::from_bytes(name.text().ok_or(CL_INVALID_VALUE)?).as_ref(), text.clone());
+    }
+    end(&program, program.compile(options.text().unwrap_or_default(), &files))
 }
 
 pub fn link(

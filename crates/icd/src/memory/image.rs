@@ -36,11 +36,7 @@ impl Shape {
 
     /// How many of width, height and depth it has.
     pub fn sides(self) -> usize {
-        match self.dim {
-            ImageDim::D1 | ImageDim::Buffer => 1,
-            ImageDim::D2 => 2,
-            ImageDim::D3 => 3,
-        }
+        self.dim.count().into()
     }
 
     pub fn has_slices(self) -> bool {

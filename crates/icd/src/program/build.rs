@@ -1,14 +1,12 @@
 //! The stages of a build: source or SPIR-V to a module, modules to one, and that to something the CPU can run.
 
 use std::{
-    io,
     panic::{self, AssertUnwindSafe},
-    path::{Component, Path, PathBuf},
     sync::OnceLock,
 };
 
 use opencl_sys::*;
-use oxcl_base::{Diagnostic, DiskFiles, Files, Session, Sources, Span};
+use oxcl_base::{Diagnostic, Overlay, Session, Sources, Span};
 use oxcl_compile::report::{self, Style};
 use oxcl_ir::{Linkage, Module};
 
@@ -54,43 +52,6 @@ pub fn read_spirv(bytes: &[u8], constants: &[(u32, u64)]) -> Result<Module, Stri
     Ok(module)
 }
 
-/// A header that `clCompileProgram` was given.
-pub struct Header {
-    pub name: PathBuf,
-    pub text: Vec<u8>,
-}
-
-/// The disk, behind the headers that were given.
-struct Overlay<'a>(&'a [Header]);
-
-/// `path` without its `.` and `..`, as far as its text allows.
-fn normalize(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut normal, component| {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
-            _ => normal.push(component),
-        }
-        normal
-    })
-}
-
-impl Overlay<'_> {
-    fn header(&self, path: &Path) -> Option<&Header> {
-        self.0.iter().find(|header| normalize(&header.name) == normalize(path))
-    }
-}
-
-impl Files for Overlay<'_> {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.header(path).map_or_else(|| DiskFiles.read(path), |header| Ok(header.text.clone()))
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        self.header(path).map_or_else(|| DiskFiles.identity(path), |header| header.name.clone())
-    }
-}
-
 /// A stage that fails returns `None`, and the log says why.
 #[derive(Default)]
 pub struct Build {
@@ -120,14 +81,14 @@ impl Build {
         None
     }
 
-    pub fn compile(&mut self, source: &[u8], options: CompileOptions, headers: &[Header]) -> Option<Module> {
+    pub fn compile(&mut self, source: &[u8], options: CompileOptions, headers: &Overlay) -> Option<Module> {
         let CompileOptions { mut settings, path } = options;
         self.style = Style { has_colour: settings.colour == Some(true), omits_excerpts: settings.omits_excerpts };
         self.report(&settings.notices);
         if !headers.is_empty() {
             settings.preprocessor.include_dirs.insert(0, ".".into());
         }
-        let outcome = oxcl_compile::compile(&settings, &Overlay(headers), &path, settings.is_cxx, source.to_vec());
+        let outcome = oxcl_compile::compile(&settings, headers, &path, settings.is_cxx, source.to_vec());
         self.session = Some(outcome.session);
         self.report(&outcome.diagnostics);
         outcome.module

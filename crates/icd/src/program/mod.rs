@@ -16,15 +16,13 @@ use std::{
 };
 
 use opencl_sys::*;
+use oxcl_base::Overlay;
 use oxcl_compile::flags;
 use oxcl_ir::Module;
 use oxcl_spirv::SpecConstant;
 
 use self::{build::Build, options::LinkOptions};
-pub use self::{
-    build::{Header as SourceHeader, Product},
-    options::CompileOptions,
-};
+pub use self::{build::Product, options::CompileOptions};
 use crate::{
     Result,
     context::Context,
@@ -117,7 +115,7 @@ impl Program {
         let errors = [CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE];
         self.attempt(text, options, errors, |build, mut options| {
             options.settings.whole_program = true;
-            let module = self.module(build, options, &[])?;
+            let module = self.module(build, options, &Overlay::default())?;
             let mut product = build.make_executable(module)?;
             if let Origin::Binary(loaded) = &self.origin
                 && loaded.kind == product.kind
@@ -128,7 +126,7 @@ impl Program {
         })
     }
 
-    pub fn compile(&self, options: &[u8], headers: &[SourceHeader]) -> Result {
+    pub fn compile(&self, options: &[u8], headers: &Overlay) -> Result {
         require(matches!(self.origin, Origin::Source(_) | Origin::Spirv(_)), CL_INVALID_OPERATION)?;
         let errors = [CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE];
         self.attempt(options, CompileOptions::parse(options), errors, |build, options| {
@@ -157,7 +155,7 @@ impl Program {
         Ok((program, outcome))
     }
 
-    fn module(&self, build: &mut Build, options: CompileOptions, headers: &[SourceHeader]) -> Option<Module> {
+    fn module(&self, build: &mut Build, options: CompileOptions, headers: &Overlay) -> Option<Module> {
         match &self.origin {
             Origin::Source(source) => build.compile(source, options, headers),
             Origin::Spirv(spirv) => build.read_spirv(&spirv.bytes, &lock(&spirv.values), &options),

@@ -108,6 +108,11 @@ impl Event {
             return self.flush();
         }
         drop(state);
+        self.notify(callback, wanted, status);
+    }
+
+    /// A callback is told the status that it asked for, or the error.
+    fn notify(&self, callback: StatusCallback, wanted: cl_int, status: cl_int) {
         callback(self.handle(), if status < 0 { status } else { wanted });
     }
 
@@ -202,7 +207,6 @@ impl Event {
                 queue.add_ready(follower.clone());
             }
         }
-        due.into_iter()
-            .for_each(|(wanted, callback)| callback(self.handle(), if status < 0 { status } else { wanted }));
+        due.into_iter().for_each(|(wanted, callback)| self.notify(callback, wanted, status));
     }
 }

@@ -99,7 +99,7 @@ impl<'a> Parameter<'a> {
     pub fn natural_global_size(&self, contents: &Contents) -> Vec<usize> {
         match self.kind {
             ParamKind::Image(image) => contents.initial.shape[..axes(image)].iter().rev().copied().collect(),
-            _ => vec![contents.initial.bytes.len() / self.scalar.map_or(self.element_size, |it| it.size * self.lanes)],
+            _ => vec![contents.initial.bytes.len() / self.used_size()],
         }
     }
 
@@ -123,10 +123,15 @@ impl<'a> Parameter<'a> {
         Ok(None)
     }
 
+    /// The bytes of an element that hold its value: a vector of three takes the room of four.
+    fn used_size(&self) -> usize {
+        self.scalar.map_or(self.element_size, |scalar| scalar.size * self.lanes)
+    }
+
     fn value(&self, text: &OsStr) -> Result<Vec<u8>> {
         if is_file(text) {
             let bytes = self.read(text)?.bytes;
-            let size = self.scalar.map_or(self.element_size, |scalar| scalar.size * self.lanes);
+            let size = self.used_size();
             return match bytes.len() == size {
                 true => Ok(bytes.into_iter().chain(iter::repeat(0)).take(self.element_size).collect()),
                 false => Err(format!("it takes {size} bytes, but '{}' holds {}", text.display(), bytes.len())),
@@ -204,8 +209,7 @@ impl<'a> Parameter<'a> {
         } else {
             self.fill(&words, global, self.lanes)?
         };
-        // A vector of three takes the room of four.
-        let used = self.scalar.map_or(self.element_size, |scalar| scalar.size * self.lanes);
+        let used = self.used_size();
         let is_ambiguous = self.lanes == 3 && initial.shape.len() > 1 && initial.shape.last() != Some(&3);
         if initial.bytes.is_empty() || !initial.bytes.len().is_multiple_of(used) || is_ambiguous {
             return Err(format!("'{words}' is not a whole number of its elements"));

@@ -1,10 +1,6 @@
 //! NumPy's `.npy` files.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{fs, path::Path};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
@@ -46,8 +42,7 @@ fn scalar(dtype: &DType) -> Option<Scalar> {
         .map(|size| Scalar { class, size })
 }
 
-/// The file is whole or absent afterwards.
-pub fn write(path: &Path, array: &Array) -> io::Result<()> {
+pub fn encode(array: &Array) -> Vec<u8> {
     const PREFIX: &[u8] = b"\x93NUMPY\x02\x00";
     let description = match &array.item {
         Item::Number(scalar) => format!("'<{}{}'", &scalar.name()[..1], scalar.size),
@@ -58,15 +53,5 @@ pub fn write(path: &Path, array: &Array) -> io::Result<()> {
     let before = PREFIX.len() + size_of::<u32>();
     let length = (before + header.len() + 1).next_multiple_of(64) - before;
     let header = format!("{header:0$}\n", length - 1);
-    let parts = [PREFIX, &(length as u32).to_le_bytes(), header.as_bytes(), &array.bytes];
-
-    // A device, a pipe or a link must stay what it is.
-    if fs::symlink_metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, parts.concat());
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(".oxcl").make_in(folder, |path| fs::File::create_new(path))?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    file.persist(path)?;
-    Ok(())
+    [PREFIX, &(length as u32).to_le_bytes(), header.as_bytes(), &array.bytes].concat()
 }

@@ -6,7 +6,10 @@ use std::{
     path::PathBuf,
 };
 
-use oxcl_compile::flags::{Result, error};
+use oxcl_compile::{
+    flags::{Result, error},
+    output::wants_colour,
+};
 
 use crate::program::CompileOptions;
 
@@ -98,7 +101,7 @@ impl Options {
         let file = inputs.next().ok_or_else(|| error("no file to run; 'oxcl run --help' shows how"))?;
         (compile.path, compile.settings.is_cxx) = (file.path, file.is_cxx);
         compile.settings.debug_info |= explains;
-        compile.settings.colour.get_or_insert_with(super::wants_colour);
+        compile.settings.colour.get_or_insert_with(wants_colour);
         let value = |input: oxcl_compile::Input| {
             let pair = split_at_equals(input.path.as_os_str());
             pair.ok_or_else(|| error(format!("'{}' is not of the form PARAMETER=VALUE", input.path.display())))

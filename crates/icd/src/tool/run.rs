@@ -10,13 +10,15 @@ use std::{
 
 use opencl_sys::*;
 use oxcl_base::{Diagnostic, Span, nearest};
-use oxcl_compile::flags::{Result, error};
+use oxcl_compile::{
+    flags::{Result, error},
+    output::{self, note, print},
+};
 
 use super::{
     argument::{Contents, Parameter},
-    note, npy,
+    npy,
     options::{HELP, Options},
-    print,
 };
 use crate::{
     context::Context,
@@ -61,14 +63,13 @@ pub fn main(words: &[OsString]) -> Result<bool> {
     }
 
     for (parameter, contents) in parameters.iter().zip(&contents).filter(|(parameter, _)| parameter.is_output) {
-        contents.iter().try_for_each(|it| print(&format!("{} = {}\n", parameter.name, it.current().show(it.lanes))))?;
+        contents.iter().try_for_each(|it| print(format!("{} = {}\n", parameter.name, it.current().show(it.lanes))))?;
     }
     for (index, path) in saves {
-        let written = contents[index].iter().try_for_each(|contents| npy::write(path, &contents.current()));
-        written.map_err(|cause| error(format!("cannot write '{}': {cause}", path.display())))?;
+        contents[index].iter().try_for_each(|contents| output::save(path, &npy::encode(&contents.current())))?;
     }
     if explains {
-        print(&explain(&kernel))?;
+        print(explain(&kernel))?;
     }
     let fastest = times[1..].iter().min().map(|time| format!("; fastest of {repeats}, {time:.1?}")).unwrap_or_default();
     note(&format!("built in {build_time:.1?}; compiled and ran in {:.1?}{fastest}\n", times[0]));

@@ -50,7 +50,7 @@ pub(crate) fn classify(
         _ if is_entry => Convention::Spir,
         Arch::Amdgcn | Arch::R600 => Convention::Amdgpu,
         Arch::Nvptx => Convention::Nvptx,
-        Arch::X86 if target.address_bits == 64 && target.follows_windows_abi() => Convention::Windows,
+        Arch::X86 if target.address_bits == 64 && target.is_windows() => Convention::Windows,
         Arch::X86 if target.address_bits == 64 => Convention::SystemV,
         Arch::Aarch64 => Convention::Aarch64,
         Arch::Spirv | Arch::Spir | Arch::X86 => Convention::Spir,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use oxcl_ast::{Access, FunctionId, ImageDim, QualType, Scalar, TypeKind, VarId};
 use oxcl_base::{Diagnostic, Extensions, Span, Warning};
-use oxcl_defs::{Condition, Entry, Environment};
+use oxcl_defs::{Condition, Definition, Entry, Environment};
 
 use crate::{Sema, keyword::IMAGES};
 
@@ -100,9 +100,9 @@ impl Sema<'_, '_> {
     }
 
     fn awaited_by_entry(&self, entry: Entry<'_>) -> Vec<String> {
-        let conditions = entry.definitions().map(|definition| definition.condition());
-        let met = conditions.filter(|condition| self.with_environment(|environment| condition.holds(environment)));
-        met.map(|condition| self.awaited_pragmas(condition)).min_by_key(Vec::len).unwrap_or_default()
+        let awaited = |definition: Definition<'_>| self.awaited_pragmas(definition.condition());
+        self.with_environment(|environment| entry.available(environment).map(awaited).min_by_key(Vec::len))
+            .unwrap_or_default()
     }
 
     fn awaited_by_name(&self, name: &[u8]) -> Vec<String> {

@@ -239,7 +239,7 @@ impl Sema<'_, '_> {
                 (Warning::UnusedResult, text!(self, "the result of {} must be used", self.unit[function].name))
             }
             // A macro may serve as a value in other places.
-            _ if span.start.is_in_macro() || span.end.is_in_macro() || !self.is_idle(expr) => return,
+            _ if span.touches_macro() || !self.is_idle(expr) => return,
             ExprKind::Binary(op, ..) if op.is_comparison() => {
                 (Warning::UnusedComparison, "the result of this comparison is unused".to_owned())
             }

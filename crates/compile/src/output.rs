@@ -1,12 +1,17 @@
-//! Writing outputs so that a file is either whole or absent.
+//! Where the commands write: the standard streams, and files that are either whole or absent.
 
 use std::{
-    fs,
-    io::{self, Write},
+    env, fs,
+    io::{self, IsTerminal, Write},
     path::Path,
 };
 
-use oxcl_compile::flags::{Result, error};
+use oxcl_base::Diagnostic;
+
+use crate::{
+    flags::{Result, error},
+    report::{self, Style},
+};
 
 /// The path that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
@@ -15,13 +20,33 @@ pub fn is_stream(path: &Path) -> bool {
     path == Path::new(STANDARD_STREAM)
 }
 
+/// Whether text on standard error should have colour, if no flag says.
+pub fn wants_colour() -> bool {
+    let is_declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    io::stderr().is_terminal() && !is_declined && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+}
+
+/// To standard error. There is nowhere left to tell of a failure.
+pub fn note(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Reports an error that belongs to no compilation.
+pub fn report_alone(error: &Diagnostic) {
+    note(&report::render(None, error, Style { has_colour: wants_colour(), ..Style::default() }));
+}
+
 pub fn print(bytes: impl AsRef<[u8]>) -> Result {
-    write(Path::new(STANDARD_STREAM), bytes.as_ref())
+    write_stream(bytes.as_ref()).map_err(|cause| error(format!("cannot write to standard output: {cause}")))
+}
+
+/// To a file, even one that is named like the standard stream.
+pub fn save(path: &Path, bytes: &[u8]) -> Result {
+    replace(path, bytes).map_err(|cause| error(format!("cannot write '{}': {cause}", path.display())))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result {
-    let written = if is_stream(path) { write_stream(bytes) } else { replace(path, bytes) };
-    written.map_err(|cause| error(format!("cannot write '{}': {cause}", path.display())))
+    if is_stream(path) { print(bytes) } else { save(path, bytes) }
 }
 
 fn write_stream(bytes: &[u8]) -> io::Result<()> {
