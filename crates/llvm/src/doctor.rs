@@ -39,7 +39,7 @@ pub fn doctor(config: &Config) -> String {
 
 fn llvm() -> Result<String> {
     let worker = Worker::find()?;
-    let version = worker.run(&Job { output: crate::Output::Text, ..Job::default() }, "", None)?.version;
+    let version = worker.run(&Job { output: crate::Output::Text, ..Job::default() }, "")?.version;
     let caveat = if LLVM_VERSIONS.contains(&version) { "" } else { ", newer than oxcl has been tested with" };
     Ok(format!("{} (LLVM {version}{caveat})", worker.llvm.display()))
 }
@@ -59,7 +59,7 @@ fn device_libraries(config: &Config) -> Result<String> {
         ..Job::default()
     };
     match Worker::find() {
-        Ok(worker) => worker.run(&job, USES_EACH, None).map(|_| folder.display().to_string()),
+        Ok(worker) => worker.run(&job, USES_EACH).map(|_| folder.display().to_string()),
         Err(_) => Ok(format!("{} (not tried, for want of libLLVM)", folder.display())),
     }
 }

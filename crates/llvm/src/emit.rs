@@ -52,7 +52,7 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
     // LLVM's own layout for a target changes between versions, so the worker writes it. SPIR has no machine to ask.
     let header = if job.needs_machine { String::new() } else { text::header(&target.triple, &layout) };
     let text = header + body;
-    let reply = worker.run(&job, &text, None)?;
+    let reply = worker.run(&job, &text)?;
     for warning in reply.warnings {
         session.diagnostics.report(Diagnostic::warning(Warning::Backend, Span::NONE, warning));
     }
@@ -61,11 +61,9 @@ fn finish(session: &mut Session, module: &Module, config: &Config, output: Outpu
 
     let report = config.resource_usage.map(|format| match job.output {
         Output::Object => amdgpu::resource_usage(&reply.output, &target, format),
-        _ => amdgpu::resource_usage(
-            &worker.run(&Job { output: Output::Object, ..job }, &text, None)?.output,
-            &target,
-            format,
-        ),
+        _ => {
+            amdgpu::resource_usage(&worker.run(&Job { output: Output::Object, ..job }, &text)?.output, &target, format)
+        }
     });
     let report = report.transpose()?;
     let output = if output == Output::CodeObject { amdgpu::link(&reply.output, module, config)? } else { reply.output };
@@ -88,6 +86,7 @@ fn job(options: &Options, config: &Config, output: Output) -> Result<Job> {
     let is_llvm_ir = matches!(output, Output::Text | Output::Bitcode);
     let skips_passes = config.skips_passes || is_llvm_ir && options.opt_level == 0;
     Ok(Job {
+        keeps_order: false,
         triple: target.triple.clone(),
         cpu: target.processor().unwrap_or_default().to_owned(),
         features: text::features(target).join(","),

@@ -1,7 +1,5 @@
 //! Machine code for this computer: the optimising tier of the CPU driver.
 
-use std::sync::atomic::AtomicBool;
-
 use oxcl_base::Diagnostic;
 
 use crate::worker::{Job, Worker};
@@ -25,8 +23,8 @@ impl Compiler {
     }
 
     /// A position-independent object from text without a layout or a triple. `passes` is a pipeline as `opt` takes it,
-    /// or empty, and `level` is 0 to 3. Setting `cancel` ends the work within milliseconds.
-    pub fn compile(&self, text: &str, passes: &str, level: u8, cancel: &AtomicBool) -> Result<Vec<u8>, String> {
+    /// or empty, and `level` is 0 to 3. With `keeps_order`, instructions are not scheduled.
+    pub fn compile(&self, text: &str, passes: &str, level: u8, keeps_order: bool) -> Result<Vec<u8>, String> {
         let job = Job {
             triple: format!("{}-unknown-linux-gnu", std::env::consts::ARCH),
             cpu: self.cpu.clone(),
@@ -34,8 +32,9 @@ impl Compiler {
             needs_machine: true,
             passes: passes.to_owned(),
             level,
+            keeps_order,
             ..Job::default()
         };
-        self.worker.run(&job, text, Some(cancel)).map(|reply| reply.output).map_err(|fault| describe(&fault))
+        self.worker.run(&job, text).map(|reply| reply.output).map_err(|fault| describe(&fault))
     }
 }

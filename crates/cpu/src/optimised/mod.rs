@@ -5,10 +5,7 @@ mod inst;
 mod loader;
 mod text;
 
-use std::{
-    sync::atomic::AtomicBool,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use cache::Cache;
 use oxcl_llvm::native::Compiler;
@@ -50,31 +47,31 @@ pub fn compile(source: &Source, key: &Key) -> Result<Optimised, String> {
     let text = text::write(&unit, config.isa);
     drop(unit);
 
-    let (object, was_cached) = object(&text, config)?;
+    let (object, was_cached) = object(&text, outcome.keeps_order, config)?;
     let (image, entry) = loader::load(&object).map_err(|error| error.to_string())?;
     let code = Code::new(image, entry, needs, Box::default()).map_err(|error| error.to_string())?;
     Ok(Optimised { code, outcome, was_cached, time: start.elapsed() })
 }
 
 /// The text already reflects the source, its headers, the options and the builtin library.
-fn object(text: &str, Config { isa, uses_cache, .. }: Config) -> Result<(Vec<u8>, bool), String> {
-    let recipe = format!("{} {} {PASSES} {}\n", env!("CARGO_PKG_VERSION"), isa.name(), processor());
+fn object(text: &str, keeps_order: bool, Config { isa, uses_cache, .. }: Config) -> Result<(Vec<u8>, bool), String> {
+    let recipe = format!("{} {} {PASSES} {keeps_order} {}\n", env!("CARGO_PKG_VERSION"), isa.name(), processor());
     let key = blake3::Hasher::new().update(recipe.as_bytes()).update(text.as_bytes()).finalize();
     let cache = Cache::from_environment().filter(|_| uses_cache);
     if let Some(object) = cache.as_ref().and_then(|cache| cache.get(&key)) {
         return Ok((object, true));
     }
-    let object = run_llvm(text, isa)?;
+    let object = run_llvm(text, keeps_order, isa)?;
     _ = cache.map(|cache| cache.put(&key, &object));
     Ok((object, false))
 }
 
-fn run_llvm(text: &str, isa: Isa) -> Result<Vec<u8>, String> {
+fn run_llvm(text: &str, keeps_order: bool, isa: Isa) -> Result<Vec<u8>, String> {
     let mut compiler = Compiler::find().ok_or("libLLVM or the oxcl executable was not found: see 'oxcl doctor'")?;
     if isa < Isa::detect() {
         (compiler.cpu, compiler.features) = ("x86-64-v3".to_owned(), "+fast-gather".to_owned());
     }
-    compiler.compile(text, PASSES, 2, &AtomicBool::new(false)).map_err(|error| format!("LLVM failed: {error}"))
+    compiler.compile(text, PASSES, 2, keeps_order).map_err(|error| format!("LLVM failed: {error}"))
 }
 
 fn check_processor(isa: Isa) -> Result<(), String> {
@@ -102,7 +99,7 @@ pub fn doctor() -> String {
         Err(error) => return format!("CPU driver: no program will build: {error}\n"),
     };
     let probe = format!("define void @{}(ptr %context) {{\n  ret void\n}}\n", text::ENTRY);
-    let tier = match check_processor(config.isa).and_then(|()| run_llvm(&probe, config.isa)) {
+    let tier = match check_processor(config.isa).and_then(|()| run_llvm(&probe, false, config.isa)) {
         _ if config.tier == Some(Tier::First) => "turned off by OXCL_CPU_TIER".to_owned(),
         Ok(_) => "works".to_owned(),
         Err(why) => format!("unavailable, so kernels stay on the slower first tier: {why}"),

@@ -68,6 +68,9 @@ pub struct Outcome {
     /// Why the width is 1, if it is.
     pub obstacle: Option<Obstacle>,
     pub notes: Vec<(Span, Note)>,
+    /// The code may interleave more chains of arithmetic than registers hold. To save spills, LLVM's scheduler would run
+    /// them one after another, which costs far more.
+    pub keeps_order: bool,
 }
 
 /// The end of a sentence that begins "It stayed scalar because".
@@ -92,7 +95,7 @@ pub fn best_form(mut split: Unit, mut whole: Unit, key: &Key, config: Config) ->
         });
     let (mut unit, outcome) = match vectorised {
         Ok(outcome) => (split, outcome),
-        Err(obstacle) => (whole, Outcome { tiling, obstacle: Some(obstacle), notes: Vec::new() }),
+        Err(obstacle) => (whole, Outcome { tiling, obstacle: Some(obstacle), notes: Vec::new(), keeps_order: false }),
     };
     unit.functions.iter_mut().for_each(Function::remove_phis);
     (unit, outcome)
@@ -132,6 +135,7 @@ impl Job<'_> {
         let schedule = Schedule::new(&function, &divergence).ok_or(TANGLED)?;
         let Across::Vector { dim, lane, lanes } = across else { unreachable!("`spread` gives a vector") };
         let model = cost::Model::new(self.unit, &function, &divergence, self.config.isa, width);
+        let keeps_order = model.waits_on_latency();
         let mut widener = Widener::new(&model, &schedule, lanes, lane);
         let is_gather = |inst: &&Inst| {
             matches!(inst.op, Op::Load(_) | Op::Store(_)) && divergence.shapes[inst.args[0]].is_varying()
@@ -149,7 +153,7 @@ impl Job<'_> {
         let Widener { mut b, notes, .. } = widener;
         b.f.remove_dead_code();
         (*self.kernel(), self.tiling.width) = (b.f, width);
-        Ok(Outcome { tiling: self.tiling, obstacle: None, notes })
+        Ok(Outcome { tiling: self.tiling, obstacle: None, notes, keeps_order })
     }
 
     /// A copy of the kernel in which each of `width` lanes has its own private memory.

@@ -12,11 +12,40 @@ use crate::{
 /// In instructions: more than a processor looks ahead over, and about what it keeps decoded.
 const LONG_BLOCK: usize = 256;
 const LONGEST_CODE: usize = 8000;
+/// To spill values that live no longer than this would take a good part of all the instructions.
+const BRIEF_LIFE: usize = 64;
 
 impl Model<'_> {
     /// Each further register for a value is an independent chain of instructions, which hides the latency of the
     /// others, so long as all fit in the register file. Where they do not, 64-bit values are better off in one.
     pub fn best_width(&self) -> u32 {
+        let hottest = &self.hottest();
+        let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
+        let long = self.long_arithmetic(hottest);
+        let most = match long {
+            Some(length) => (LONGEST_CODE / length).clamp(1, 4) as u32,
+            None if hottest[0] == Block::ENTRY || diverges => 2,
+            None => 4,
+        };
+        // LLVM needs a few for temporaries.
+        let (file, usable) = (self.isa.vector_registers(), self.isa.vector_registers() * 15 / 16);
+        let share = |width, longest, room: u32| self.pressure(hottest, width, longest).max(1.0) / f64::from(room);
+        let fullness = |width| match long {
+            Some(_) => share(width, usize::MAX, 2 * file).max(share(width, BRIEF_LIFE, usable)),
+            None => share(width, usize::MAX, usable),
+        };
+        let full = fullness(self.width);
+        if full > 1.0 && fullness(self.width / 2) < 0.6 * full {
+            return self.width / 2;
+        }
+        self.width << ((1.0 / full) as u32).clamp(1, most).ilog2()
+    }
+
+    pub fn waits_on_latency(&self) -> bool {
+        self.long_arithmetic(&self.hottest()).is_some()
+    }
+
+    fn hottest(&self) -> Vec<Block> {
         let (structure, counts) = (self.divergence.structure, self.frequencies());
         // Each loop without those inside it, and what is in none.
         let mut parts: Arena<Block, (f64, Vec<Block>)> = vec![Default::default(); counts.len()].into();
@@ -27,17 +56,7 @@ impl Model<'_> {
         }
         let (_, hottest) =
             parts.iter().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.0).unwrap_or(&parts[Block::ENTRY]);
-        let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
-        let (file, most) = match self.long_arithmetic(hottest) {
-            Some(length) => (2 * self.isa.vector_registers(), (LONGEST_CODE / length).clamp(1, 4) as u32),
-            // LLVM needs a few for temporaries.
-            None => (self.isa.vector_registers() * 15 / 16, if hottest[0] == Block::ENTRY || diverges { 2 } else { 4 }),
-        };
-        let (file, pressure) = (f64::from(file), self.pressure(hottest, self.width));
-        if pressure > file && self.pressure(hottest, self.width / 2) < 0.6 * pressure {
-            return self.width / 2;
-        }
-        self.width << ((file / pressure.max(1.0)) as u32).clamp(1, most).ilog2()
+        hottest.clone()
     }
 
     /// The length of a loop that is mostly one long block with few loads and stores. The processor cannot overlap its
@@ -50,8 +69,9 @@ impl Model<'_> {
         (is_long && 16 * accesses <= length && !self.divergence.flow[blocks[0]].loop_diverges).then_some(length)
     }
 
-    /// The most vector registers that are alive at once in a loop, or in a function without one.
-    fn pressure(&self, blocks: &[Block], width: u32) -> f64 {
+    /// The most vector registers that are alive at once in a loop, or in a function without one, among the values that
+    /// live for at most `longest` instructions.
+    fn pressure(&self, blocks: &[Block], width: u32, longest: usize) -> f64 {
         // What comes from before the loop can be an operand in memory at no cost. What goes round it is alive to the end.
         let mut ranges: FxHashMap<Reg, (usize, usize)> = FxHashMap::default();
         let mut now = 0;
@@ -64,14 +84,14 @@ impl Model<'_> {
             }
         }
         let carried = self.function.blocks[blocks[0]].phis.iter().flat_map(|phi| &phi.incoming);
-        carried.for_each(|(_, value)| _ = ranges.entry(*value).and_modify(|range| range.1 = usize::MAX));
+        carried.for_each(|(_, value)| _ = ranges.entry(*value).and_modify(|range| range.1 = now));
 
         let mut changes = vec![0.0; now + 1];
-        for (reg, (start, end)) in ranges {
+        for (reg, (start, end)) in ranges.into_iter().filter(|(_, (start, end))| end - start <= longest) {
             let ty = self.function.scalar(reg);
             if self.divergence.shapes[reg].is_varying() && (ty != Scalar::Bool || self.isa != Isa::Avx512) {
                 changes[start] += self.registers(ty.bytes(), width);
-                changes[end.min(now)] -= self.registers(ty.bytes(), width);
+                changes[end] -= self.registers(ty.bytes(), width);
             }
         }
         changes.iter().scan(0.0, |alive, change| Some(*alive + change).inspect(|it| *alive = *it)).fold(0.0, f64::max)

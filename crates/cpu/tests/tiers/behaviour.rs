@@ -131,6 +131,16 @@ fn a_long_chain_of_arithmetic_gets_several_registers_for_each_value() {
 }
 
 #[test]
+fn many_chains_of_arithmetic_are_not_widened_into_spills() {
+    let rounds = "x = x * y + x; y = y * x + y;".repeat(20);
+    let text = explanation(&format!(
+        "uint8 x = vload8(i, in), y = i; {rounds} out[i] = as_uint(dot(as_float4(y.lo), as_float4(y.hi)));"
+    ));
+    let width = if Isa::detect() == Isa::Avx512 { 16 } else { 8 };
+    assert!(text.contains(&format!(" {width} work-items wide")), "{text}");
+}
+
+#[test]
 fn a_group_may_wait_for_an_earlier_one() {
     let statements = "volatile global uint *done = out + get_group_id(0);
          if (get_local_id(0) == 0) { while (i && !atomic_or(done - 1, 0)) {} atomic_xchg(done, 1); }";

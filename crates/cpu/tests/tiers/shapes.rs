@@ -63,6 +63,14 @@ fn gathers_of_whole_records() {
 }
 
 #[test]
+fn more_chains_of_arithmetic_than_registers() {
+    let rounds = "x = (x << 7 | x >> 25) * 9 + y; y = (y ^ y >> 3) + x;".repeat(24);
+    for ty in ["uint8", "uint16"] {
+        agree(&format!("{ty} x = ((global const {ty} *)in)[i], y = i; {rounds} ((global {ty} *)out)[i] = y;"));
+    }
+}
+
+#[test]
 fn division_by_varying_numbers() {
     agree(
         "uint a = in[i], b = in[i + 1] >> i % 32 | 1; ulong wide = i < 100 ? a >> 1 : (ulong)a << 20;

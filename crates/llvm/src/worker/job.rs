@@ -30,6 +30,8 @@ pub(crate) struct Job {
     /// A pipeline, or nothing.
     pub passes: String,
     pub level: u8,
+    /// The machine's instructions stay in the order that the passes leave.
+    pub keeps_order: bool,
     pub output: Output,
 }
 
@@ -65,6 +67,7 @@ impl Job {
             "code_object_version": self.code_object_version,
             "passes": self.passes,
             "level": self.level,
+            "keeps_order": self.keeps_order,
             "output": OUTPUTS.iter().position(|&it| it == self.output),
         })
     }
@@ -89,6 +92,7 @@ impl Job {
             code_object_version: json["code_object_version"].as_u64().map(|it| it as u32),
             passes: text("passes")?,
             level: json["level"].as_u64()? as u8,
+            keeps_order: json["keeps_order"] == true,
             output: *OUTPUTS.get(json["output"].as_u64()? as usize)?,
         })
     }

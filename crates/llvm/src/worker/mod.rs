@@ -13,10 +13,8 @@ use std::{
     fs::File,
     io::{self, Read, Seek, Write},
     path::PathBuf,
-    process::{Child, Command, ExitStatus},
+    process::{Command, ExitStatus},
     sync::atomic::{AtomicBool, Ordering},
-    thread,
-    time::Duration,
 };
 
 use oxcl_base::Span;
@@ -57,8 +55,8 @@ impl Worker {
         Ok(Self { llvm: tools::llvm()?, executable: own.map_or_else(tools::executable, Ok)? })
     }
 
-    pub fn run(&self, job: &Job, text: &str, cancel: Option<&AtomicBool>) -> Result<Reply> {
-        let (status, mut answer, log) = self.exchange(job, text, cancel).map_err(|cause| {
+    pub fn run(&self, job: &Job, text: &str) -> Result<Reply> {
+        let (status, mut answer, log) = self.exchange(job, text).map_err(|cause| {
             let message = format!("cannot run LLVM in '{}': {cause}", self.executable.display());
             fault(
                 message,
@@ -85,39 +83,21 @@ impl Worker {
     }
 
     /// Gives what the worker wrote to its two streams.
-    fn exchange(
-        &self,
-        job: &Job,
-        text: &str,
-        cancel: Option<&AtomicBool>,
-    ) -> io::Result<(Option<ExitStatus>, Vec<u8>, Vec<u8>)> {
+    fn exchange(&self, job: &Job, text: &str) -> io::Result<(Option<ExitStatus>, Vec<u8>, Vec<u8>)> {
         let (mut request, answer, log) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         request.write_all(format!("{}\n", job.to_json()).as_bytes())?;
         request.write_all(text.as_bytes())?;
         request.rewind()?;
         let mut command = Command::new(&self.executable);
         command.arg(FLAG).arg(&self.llvm).stdin(request).stdout(answer.try_clone()?).stderr(log.try_clone()?);
-        let status = wait(command.spawn()?, cancel);
+        // There is no status if the host application reaps children itself.
+        let status = command.spawn()?.wait().ok();
         let contents = |mut file: File| {
             let mut bytes = Vec::new();
             file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
         };
         Ok((status, contents(answer)?, contents(log)?))
     }
-}
-
-/// There is no status if the host application reaps children itself.
-fn wait(mut child: Child, cancel: Option<&AtomicBool>) -> Option<ExitStatus> {
-    if let Some(cancel) = cancel {
-        while child.try_wait().ok()?.is_none() {
-            if cancel.load(Ordering::Relaxed) {
-                _ = child.kill();
-                break;
-            }
-            thread::sleep(Duration::from_millis(1));
-        }
-    }
-    child.wait().ok()
 }
 
 fn death(job: &Job, status: Option<ExitStatus>, log: &str) -> Box<oxcl_base::Diagnostic> {

@@ -104,6 +104,9 @@ impl Run {
             _ => "X86",
         };
         llvm.enable(back_end);
+        if job.keeps_order {
+            job.arguments.extend(["-enable-misched=false", "-pre-RA-sched=source"].map(str::to_owned));
+        }
         if !job.arguments.is_empty() {
             llvm.set_options(&job.arguments);
         }
