@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run tests/spirv/execute and tests/cxx/programs on an OpenCL driver, through oxcl's SPIR-V.
 
-Needs pyopencl, and a driver that takes SPIR-V; OCL_ICD_VENDORS picks it. Each file has a process of its own, since
+Needs pyopencl, and uses the first device that takes SPIR-V. Each file has a process of its own, since
 drivers do crash. One with a LAUNCH line passes when its buffers end as its ARG lines say. Any other checks itself: its
 kernels run in the order written, and every line with a CHECK must be reached and hold for every work-item.
 """
@@ -28,11 +28,23 @@ LAUNCH = re.compile(r"^// LAUNCH: (.*)", re.MULTILINE)
 ARGUMENT = re.compile(r"^// ARG: int(?:\[(\d+)\])? = (.*?)(?: -> (.*))?$", re.MULTILINE)
 
 
+def choose_device(needs_spirv: bool) -> Any:
+    devices = (device for platform in cl.get_platforms() for device in platform.get_devices())
+    suitable = (device for device in devices if not needs_spirv or takes_spirv(device))
+    return next(suitable, None) or sys.exit("no OpenCL device takes SPIR-V; 'oxcl exec --' gives a command one")
+
+
+def takes_spirv(device: Any) -> bool:
+    # The query came with OpenCL 2.1, and with this extension.
+    can_tell = device.version >= "OpenCL 2.1" or "cl_khr_il_program" in device.extensions
+    return bool(can_tell and "SPIR-V" in device.il_version)
+
+
 class Device:
     """A context with the objects that a file's kernels share."""
 
-    def __init__(self) -> None:
-        self.context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+    def __init__(self, needs_spirv: bool) -> None:
+        self.context = cl.Context([choose_device(needs_spirv)])
         self.queue = cl.CommandQueue(self.context)
         self.objects: dict[str, Any] = {}
 
@@ -63,7 +75,7 @@ def run_file(path: Path, compiler: list[str] | None) -> list[str]:
     """Return what went wrong. Without a compiler, the driver builds the source itself."""
     source = path.read_text()
     flags = re.findall(r" (-cl-std=\S+|-D\S+)", source.partition("\n")[0])
-    device = Device()
+    device = Device(needs_spirv=bool(compiler))
     if "get_default_queue" in source:
         device.add_device_queue()
     if compiler:
@@ -124,6 +136,7 @@ def main() -> int:
         sys.stdout.writelines(f"{fault}\n" for fault in faults)
         return 1 if faults else 0
 
+    print(f"on {choose_device(not args.native).name}", flush=True)
     failed = 0
     for path in args.files:
         option = "--native" if args.native else f"--compiler={args.compiler}"
