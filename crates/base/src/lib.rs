@@ -2,6 +2,7 @@
 //!
 //! Internal to oxcl: only the `oxcl` crate has a stable API.
 
+mod columns;
 mod diagnostic;
 mod extension;
 mod files;
@@ -16,6 +17,7 @@ mod target;
 mod target_abi;
 mod warning;
 
+pub use columns::WideCharacters;
 pub use diagnostic::{Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use extension::Extensions;
 pub use files::{DiskFiles, Files, Overlay};

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::{Arena, Loc, Name, Span};
+use crate::{Arena, Loc, Name, Span, WideCharacters};
 
 crate::id!(
     /// One inclusion of a file: a header that is entered twice has two.
@@ -17,6 +17,7 @@ pub struct SourceFile {
     /// The `#include` that entered the file.
     pub included_at: Span,
     line_starts: OnceLock<Vec<u32>>,
+    wide_characters: OnceLock<WideCharacters>,
     line_directives: Vec<LineDirective>,
 }
 
@@ -67,8 +68,9 @@ impl Sources {
     /// `None` once the files add up to 2 GiB.
     pub fn add_file(&mut self, name: String, text: Arc<Vec<u8>>, included_at: Span) -> Option<FileId> {
         let start = Loc(reserve(&mut self.file_bytes, text.len())?);
-        let (line_starts, line_directives) = Default::default();
-        Some(self.files.push_and_get_key(SourceFile { name, text, start, included_at, line_starts, line_directives }))
+        let (line_starts, wide_characters, line_directives) = Default::default();
+        let file = SourceFile { name, text, start, included_at, line_starts, wide_characters, line_directives };
+        Some(self.files.push_and_get_key(file))
     }
 
     /// The location that stands for `body.start` in a new expansion; `None` once they add up to 2 GiB.
@@ -158,6 +160,10 @@ pub fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
 impl SourceFile {
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| line_starts(&self.text).map(|at| at as u32).collect())
+    }
+
+    pub fn wide_characters(&self) -> &WideCharacters {
+        self.wide_characters.get_or_init(|| WideCharacters::new(&self.text))
     }
 
     /// The line, from 1, that holds `offset`, whatever `#line` says.

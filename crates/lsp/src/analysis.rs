@@ -139,10 +139,14 @@ impl Analysis {
     }
 
     pub fn position(&self, file: &SourceFile, offset: usize) -> Position {
-        let offset = offset.min(file.text.len());
-        let line = file.physical_line(offset as u32) - 1;
-        let start = file.line_starts()[line as usize] as usize;
-        Position { line, character: self.encoding.width(&file.text[start..offset]) }
+        let offset = offset.min(file.text.len()) as u32;
+        let line = file.physical_line(offset) - 1;
+        let start = file.line_starts()[line as usize];
+        let character = match self.encoding {
+            Encoding::Utf8 => offset - start,
+            Encoding::Utf16 => file.wide_characters().utf16_units(start..offset),
+        };
+        Position { line, character }
     }
 
     pub fn range_in(&self, file: &SourceFile, bytes: std::ops::Range<usize>) -> Range {

@@ -70,10 +70,11 @@ fn location(sources: &Sources, span: Span) -> Option<Value> {
     }))
 }
 
-fn line_and_column(sources: &Sources, loc: Loc) -> Option<(&str, (u32, usize))> {
+fn line_and_column(sources: &Sources, loc: Loc) -> Option<(&str, (u32, u32))> {
     let position = sources.position(loc)?;
-    let before = sources.text(Span { start: Loc(loc.0 + 1 - position.column), end: loc })?;
-    Some((position.name, (position.line.max(1), String::from_utf8_lossy(before).chars().count() + 1)))
+    let (file, offset) = sources.file_offset(loc)?;
+    let before = sources.file(file).wide_characters().characters(offset + 1 - position.column..offset);
+    Some((position.name, (position.line.max(1), before + 1)))
 }
 
 /// A relative path stays a relative reference.
