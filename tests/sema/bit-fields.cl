@@ -33,6 +33,20 @@ kernel void promotion(global int *o) {
     o[11] = s.narrow;
 }
 
+int __attribute__((overloadable)) chosen(int x) { return 1; }
+int __attribute__((overloadable)) chosen(long x) { return 2; }
+int __attribute__((overloadable)) chosen(float x) { return 3; }
+
+// That promotion beats a conversion when an overload is chosen.
+// LAUNCH: overloads
+// ARG: int[] = 0 0 0 -> 1 1 1
+kernel void overloads(global int *o) {
+    struct Widths s = {1, 1, 1, 1};
+    o[0] = chosen(s.narrow);
+    o[1] = chosen(s.small);
+    o[2] = chosen(++s.narrow);
+}
+
 struct __attribute__((packed)) Tight {
     char first;
     int crosses : 30;

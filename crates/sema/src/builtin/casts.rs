@@ -29,8 +29,10 @@ impl Sema<'_, '_> {
             return false;
         };
         let params = &candidates[best].params;
-        let mut trial: Vec<_> =
-            params.iter().map(|&ty| Argument { ty: self.unit.types.canonical(ty), is_null: false }).collect();
+        let mut trial: Vec<_> = params
+            .iter()
+            .map(|&ty| Argument { ty: self.unit.types.canonical(ty), is_null: false, by_width: None })
+            .collect();
         let mut cures = Vec::new();
         for (index, &arg) in args.iter().enumerate() {
             let cast = std::mem::replace(&mut trial[index], described[index]);

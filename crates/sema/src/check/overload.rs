@@ -16,6 +16,8 @@ pub(crate) struct Argument {
     /// Canonical and unqualified, with an array as a pointer.
     pub ty: QualType,
     pub is_null: bool,
+    /// What a bit-field is promoted to by its width.
+    pub by_width: Option<Scalar>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,7 +79,8 @@ impl Sema<'_, '_> {
         let ty = self.ty(arg);
         let ty = self.unit.types.element(ty).map_or(ty, |element| self.unit.types.pointer_to(element));
         let is_null = matches!(self.unit[arg].kind, ExprKind::Int(_) | ExprKind::Zero) && self.is_null_pointer(arg);
-        Argument { ty: self.unit.types.canonical(ty).unqualified(), is_null }
+        let by_width = self.members.has_bit_fields.then(|| self.unit.types.scalar(self.promoted_bit_field(arg)?));
+        Argument { ty: self.unit.types.canonical(ty).unqualified(), is_null, by_width: by_width.flatten() }
     }
 
     /// Each candidate is its parameters' types, and whether `...` follows.
@@ -118,7 +121,8 @@ impl Sema<'_, '_> {
             (TypeKind::Scalar(_) | Enum(_), TypeKind::Scalar(target)) => {
                 let from = types.scalar(arg.ty)?;
                 let promoted = if from == Scalar::Float { Scalar::Double } else { from.promoted() };
-                if target == promoted || target == from { Rank::Promotion } else { Rank::Conversion }
+                let is_promotion = target == promoted || target == from || arg.by_width == Some(target);
+                if is_promotion { Rank::Promotion } else { Rank::Conversion }
             }
             (TypeKind::Scalar(_) | Enum(_), Enum(_)) if !self.cxx => Rank::Conversion,
             (TypeKind::Scalar(_) | Enum(_), Vector(..)) => Rank::Splat,
