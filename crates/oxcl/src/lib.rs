@@ -73,7 +73,8 @@ pub struct Compiler {
 }
 
 impl Compiler {
-    /// Reads flags such as `-cl-std=CL3.0` or `--target=spirv32`, one in each item.
+    /// Reads flags such as `-cl-std=CL3.0` or `--target=spirv32`, one in each item. Only the executable prints
+    /// the report of `--resource-usage`.
     ///
     /// # Errors
     /// If a flag is unknown or has a bad value, or if it belongs to the executable: an input, `-o`, `-M` and its
