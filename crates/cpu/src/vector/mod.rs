@@ -15,6 +15,7 @@ mod schedule;
 mod serial;
 mod shape;
 mod shuffle;
+mod streams;
 mod structure;
 mod widen;
 mod width;
@@ -117,10 +118,13 @@ impl Job<'_> {
     fn run(mut self) -> Result<Outcome, Obstacle> {
         let structure = Structure::normalise(self.kernel()).ok_or(TANGLED)?;
         self.tiling.in_step = mark_shared(self.kernel(), &structure);
-        let width = self.choose_width(&structure)?;
-        if let Piece::Group(size) = self.key.piece {
-            *self.kernel() = prefetch::insert(std::mem::take(self.kernel()), &structure, size);
-        }
+        let prefetches = match self.key.piece {
+            Piece::Group(size) => prefetch::Plan::new(self.kernel(), &structure, size),
+            _ => prefetch::Plan::default(),
+        };
+        let is_flood = prefetches.is_flood;
+        let width = self.choose_width(&structure, is_flood)?;
+        *self.kernel() = prefetches.insert(std::mem::take(self.kernel()), &structure);
 
         let (mut function, across) = self.spread(&structure, width);
         if u64::from(width) == SUB_GROUP_SIZE {
@@ -141,6 +145,7 @@ impl Job<'_> {
             matches!(inst.op, Op::Load(_) | Op::Store(_)) && divergence.shapes[inst.args[0]].is_varying()
         };
         widener.tests_gathers = function.insts().filter(is_gather).count() <= MAX_TESTED_GATHERS;
+        widener.is_flood = is_flood;
         let b = &mut widener.b;
         let limit = match self.key.piece {
             Piece::Group(size) if size[dim] % u64::from(width) != 0 => Some(b.constant(Scalar::I64, size[dim])),
@@ -165,7 +170,7 @@ impl Job<'_> {
         (private::spread(function, &structure.order, lane, width), Across::Vector { dim: self.tiling.dim, lane, lanes })
     }
 
-    fn choose_width(&self, structure: &Structure) -> Result<u32, Obstacle> {
+    fn choose_width(&self, structure: &Structure, is_flood: bool) -> Result<u32, Obstacle> {
         let (unit, isa, kernel) = (&*self.unit, self.config.isa, &self.unit.functions[FunctionId::KERNEL]);
         let natural = isa.vector_bytes() / 4;
         // The widest that wastes no lanes, and the widest that is of any use.
@@ -190,7 +195,7 @@ impl Job<'_> {
         if model.of_one_vector() > self.scalar_cost * f64::from(width) && !self.config.always_vectorise {
             return Err("gathers, scatters and idle lanes would cost more than vectors save");
         }
-        Ok(if has_sub_groups { width } else { model.best_width().min(whole.max(width)) })
+        Ok(if has_sub_groups { width } else { model.best_width(is_flood).min(whole.max(width)) })
     }
 }
 

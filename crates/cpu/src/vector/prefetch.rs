@@ -7,13 +7,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{structure::Structure, widen::Widener};
+use super::{
+    streams::{CACHE_LINE, Streams},
+    structure::Structure,
+    widen::Widener,
+};
 use crate::{
     context::field,
-    flat::{BinaryOp, Builder, Function, Inst, Op, Reg, Regs, Space},
+    flat::{BinaryOp, Block, Builder, Function, Inst, Op, Reg, Regs, Space},
 };
-
-const CACHE_LINE: i64 = 64;
 
 /// An address that takes more instructions is not worth working out twice.
 const MAX_STEPS: u32 = 48;
@@ -21,30 +23,62 @@ const MAX_STEPS: u32 = 48;
 /// The processor follows fewer streams of loads than this by itself.
 const MANY_STREAMS: usize = 8;
 
-/// Puts prefetches before the global accesses that are outside loops, in work-groups of this `size`.
-pub fn insert(function: Function, structure: &Structure, [row, rows, _]: [u64; 3]) -> Function {
-    let blocks = || structure.order.iter().copied().filter(|&block| structure.places[block].depth == 0);
-    let insts = blocks().flat_map(|block| &function.blocks[block].insts);
-    let mut wanted: FxHashSet<_> = insts.filter_map(global_access).collect();
-    let streams = wanted.iter().filter(|(_, writes)| !writes).count();
-    wanted.retain(|&(_, writes)| if writes { row.min(rows) > 1 } else { row > 1 && streams >= MANY_STREAMS });
-    if wanted.is_empty() {
-        return function;
+/// A processor drops a prefetch while all its buffers for misses are busy. So in a flood, each vector asks again for
+/// what the vectors just before it asked for.
+const TRIES_IN_A_FLOOD: i64 = 3;
+
+/// A shorter row has too few vectors for that.
+const LONG_ROW: u64 = 64;
+
+/// The global accesses outside loops that are worth a prefetch, one for each stream.
+#[derive(Default)]
+pub struct Plan {
+    /// Each address, and whether it is written.
+    wanted: FxHashSet<(Reg, bool)>,
+    row: u64,
+    /// Long rows read so many streams that misses queue up.
+    pub is_flood: bool,
+}
+
+impl Plan {
+    /// For work-groups of this size.
+    pub fn new(function: &Function, structure: &Structure, [row, rows, _]: [u64; 3]) -> Self {
+        let insts = || outside_loops(structure).flat_map(|block| &function.blocks[block].insts);
+        let accesses = || insts().filter_map(global_access);
+        let loads = accesses().filter(|(_, writes)| !writes).collect::<FxHashSet<_>>().len();
+        let (streams, mut seen) = (Streams::new(function, insts()), FxHashSet::default());
+        let wanted: FxHashSet<_> = accesses()
+            .filter(|&(_, writes)| if writes { row.min(rows) > 1 } else { row > 1 && loads >= MANY_STREAMS })
+            .filter(|&(address, writes)| seen.insert((streams.of(address), writes)))
+            .collect();
+        let is_flood = row >= LONG_ROW && wanted.iter().filter(|(_, writes)| !writes).count() >= MANY_STREAMS;
+        Self { wanted, row, is_flood }
     }
-    let pure = function.insts().filter(|inst| inst.op.is_pure());
-    let makers = pure.map(|inst| (inst.results[0], inst.clone())).collect();
-    let mut next = NextGroup { b: Builder::new(function), makers, row, values: FxHashMap::default(), steps: 0 };
-    for block in blocks() {
-        next.b.block = block;
-        next.values.clear();
-        for inst in std::mem::take(&mut next.b.f.blocks[block].insts) {
-            if let Some((address, writes)) = global_access(&inst).filter(|access| wanted.remove(access)) {
-                next.prefetch(address, writes);
-            }
-            next.b.f.blocks[block].insts.push(inst);
+
+    pub fn insert(self, function: Function, structure: &Structure) -> Function {
+        let Self { mut wanted, row, .. } = self;
+        if wanted.is_empty() {
+            return function;
         }
+        let pure = function.insts().filter(|inst| inst.op.is_pure());
+        let makers = pure.map(|inst| (inst.results[0], inst.clone())).collect();
+        let mut next = NextGroup { b: Builder::new(function), makers, row, values: FxHashMap::default(), steps: 0 };
+        for block in outside_loops(structure) {
+            next.b.block = block;
+            next.values.clear();
+            for inst in std::mem::take(&mut next.b.f.blocks[block].insts) {
+                if let Some((address, writes)) = global_access(&inst).filter(|access| wanted.remove(access)) {
+                    next.prefetch(address, writes);
+                }
+                next.b.f.blocks[block].insts.push(inst);
+            }
+        }
+        next.b.f
     }
-    next.b.f
+}
+
+fn outside_loops(structure: &Structure) -> impl Iterator<Item = Block> {
+    structure.order.iter().copied().filter(|&block| structure.places[block].depth == 0)
 }
 
 /// The address, and whether it is written.
@@ -102,9 +136,13 @@ impl Widener<'_> {
     /// Only where the lanes are side by side, so that no line is fetched in vain.
     pub(super) fn prefetch(&mut self, address: Reg, writes: bool) {
         let Some(stride @ 1..=CACHE_LINE) = self.shape(address).exact_stride() else { return };
-        for offset in (0..stride * i64::from(self.lanes.width)).step_by(CACHE_LINE as usize) {
-            let line = self.b.offset_by(self.first(address), offset as u64);
-            self.b.push(Op::Prefetch { writes }, &[line], Regs::new());
+        let bytes = stride * i64::from(self.lanes.width);
+        let tries = if self.is_flood && !writes { TRIES_IN_A_FLOOD } else { 1 };
+        for offset in (0..bytes).step_by(CACHE_LINE as usize) {
+            for earlier in 0..tries {
+                let line = self.b.offset_by(self.first(address), (offset - earlier * bytes) as u64);
+                self.b.push(Op::Prefetch { writes }, &[line], Regs::new());
+            }
         }
     }
 }

@@ -18,12 +18,14 @@ const BRIEF_LIFE: usize = 64;
 impl Model<'_> {
     /// Each further register for a value is an independent chain of instructions, which hides the latency of the
     /// others, so long as all fit in the register file. Where they do not, 64-bit values are better off in one.
-    pub fn best_width(&self) -> u32 {
+    /// In a flood of loads, a wider vector only asks for more lines at once.
+    pub fn best_width(&self, is_flood: bool) -> u32 {
         let hottest = &self.hottest();
         let diverges = hottest.iter().any(|&block| self.divergence.flow[block].branch_diverges);
         let long = self.long_arithmetic(hottest);
         let most = match long {
             Some(length) => (LONGEST_CODE / length).clamp(1, 4) as u32,
+            None if hottest[0] == Block::ENTRY && is_flood => 1,
             None if hottest[0] == Block::ENTRY || diverges => 2,
             None => 4,
         };
