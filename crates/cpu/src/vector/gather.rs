@@ -28,7 +28,7 @@ impl Widener<'_> {
         let is_scattered = strays(self, u64::from(fields * run.ty.bytes()) / scale);
         self.either(is_scattered, |this, is_scattered| match is_scattered {
             false => this.records(run, start, fields),
-            true if run.members[0].1.is_some() => this.scattered(run),
+            true if run.is_store() => this.scattered(run),
             true => {
                 let differs = strays(this, 0);
                 this.either(differs, |this, differs| {
@@ -128,7 +128,7 @@ impl Widener<'_> {
     /// Moves each lane's record in one piece, if most of its fields are wanted: that beats a gather for each field. It
     /// also stands in for the scatters that the processor lacks.
     fn record_by_record(&mut self, run: &Run, Relative { base, index, scale }: Relative) -> Option<Regs> {
-        let (width, is_store) = (self.lanes.width, run.members[0].1.is_some());
+        let (width, is_store) = (self.lanes.width, run.is_store());
         let used = run.members.iter().fold(0_u64, |used, &(offset, _)| used | 1 << run.field_at(offset).min(63));
         let (count, wanted) = (used.ilog2() + 1, used.count_ones());
         let padded = count.next_power_of_two();

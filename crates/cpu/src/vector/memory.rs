@@ -12,13 +12,19 @@ use super::{
     shuffle::{shuffle, to_fields, to_memory},
     widen::{Widened, Widener},
 };
-use crate::flat::{Access, BinaryOp, Inst, Math, Op, Reg, Regs, Scalar};
+use crate::{
+    flat::{Access, BinaryOp, Inst, Math, Op, Reg, Regs, Scalar},
+    host::Isa,
+};
 
 /// The most fields that a record has.
 const MAX_FIELDS: i64 = 16;
 
 /// How far ahead a load looks for its neighbours.
 const LOOK_AHEAD: usize = 200;
+
+/// Each test for a full mask adds blocks, which LLVM is slow to compile by the thousand.
+const MAX_MASK_TESTS: usize = 256;
 
 /// The addresses `base + index * scale`, with a scalar base and a vector of indices.
 #[derive(Clone, Copy)]
@@ -39,6 +45,10 @@ pub(super) struct Run {
 }
 
 impl Run {
+    pub(super) fn is_store(&self) -> bool {
+        self.members[0].1.is_some()
+    }
+
     pub(super) fn field_at(&self, offset: i32) -> usize {
         (offset - self.access.offset) as usize / self.ty.bytes() as usize
     }
@@ -170,7 +180,7 @@ impl Widener<'_> {
 
     /// Does the loads or stores of a run. Loads give one vector each.
     fn transfer(&mut self, run: &Run) -> Regs {
-        let (bytes, is_load) = (run.ty.bytes(), run.members[0].1.is_none());
+        let (bytes, is_load) = (run.ty.bytes(), !run.is_store());
         let stride = self.likely_stride(run.address, bytes);
         let fields = stride.and_then(|stride| record_fields(stride, bytes, run.members.len()));
         let mut note = |note: Note| self.notes.push((self.b.span, note));
@@ -220,13 +230,29 @@ impl Widener<'_> {
         fields
     }
 
+    /// Does `moves` under the block's mask. AVX2 has no masked move of bytes or shorts, and its masked stores take AMD's
+    /// processors a dozen cycles, so those first test whether the mask is full.
+    fn under_mask(&mut self, run: &Run, mut moves: impl FnMut(&mut Self, Reg) -> Regs) -> Regs {
+        let is_slow = self.isa == Isa::Avx2 && (run.is_store() || run.ty.bytes() < 4);
+        if !is_slow || self.b.f.known(self.mask).is_some() || self.mask_tests == MAX_MASK_TESTS {
+            return moves(self, self.mask);
+        }
+        self.mask_tests += 1;
+        let (idle, full) = (self.b.not(self.mask), self.b.like(self.mask, 1));
+        let some_idle = self.any(idle);
+        self.either(some_idle, |this, some_idle| moves(this, if some_idle { this.mask } else { full }))
+    }
+
     fn backward(&mut self, run: &Run) -> Regs {
         let last = self.lanes.width - 1;
         let reverse = |this: &mut Self, vector: Reg| shuffle(&mut this.b, vector, vector, |lane| last - lane);
         let access = Access { offset: run.access.offset - (last * run.ty.bytes()) as i32, ..run.access };
-        let (mask, value) = (reverse(self, self.mask), self.stored(run, run.members[0].1).map(|it| reverse(self, it)));
-        let loaded = self.masked(run.ty, self.first(run.address), value, mask, access);
-        loaded.map(|vector| reverse(self, vector)).into_iter().collect()
+        let value = self.stored(run, run.members[0].1).map(|it| reverse(self, it));
+        let loaded = self.under_mask(run, |this, mask| {
+            let mask = reverse(this, mask);
+            this.masked(run.ty, this.first(run.address), value, mask, access).into_iter().collect()
+        });
+        loaded.into_iter().map(|vector| reverse(self, vector)).collect()
     }
 
     /// `start` is the first lane's address.
@@ -235,20 +261,24 @@ impl Widener<'_> {
         let (fields, no_lanes) = (self.stored_fields(run, count), self.b.like(self.mask, 0));
         let mut used = vec![false; count as usize];
         run.members.iter().for_each(|&(offset, _)| used[run.field_at(offset)] = true);
-        let is_store = run.members[0].1.is_some();
-        let mut memory = if is_store { to_memory(&mut self.b, &fields) } else { fields };
-        let gaps = if used.contains(&false) { no_lanes } else { self.mask };
-        for (vector, first) in memory.iter_mut().zip((0..).step_by(width as usize)) {
-            let owner =
-                |lane: u32| if used[((first + lane) % count) as usize] { (first + lane) / count } else { width };
-            let mask = if count == 1 { self.mask } else { shuffle(&mut self.b, self.mask, gaps, owner) };
-            let access = Access { offset: run.access.offset + (first * bytes) as i32, ..run.access };
-            *vector = self.masked(run.ty, start, is_store.then_some(*vector), mask, access).unwrap_or(*vector);
-        }
-        if is_store {
+        let has_gaps = used.contains(&false);
+        let memory = if run.is_store() { to_memory(&mut self.b, &fields) } else { fields };
+        let moves = |this: &mut Self, mask: Reg| {
+            let gaps = if has_gaps { no_lanes } else { mask };
+            let move_one = |(&vector, first): (&Reg, u32)| {
+                let owner =
+                    |lane: u32| if used[((first + lane) % count) as usize] { (first + lane) / count } else { width };
+                let mask = if count == 1 { mask } else { shuffle(&mut this.b, mask, gaps, owner) };
+                let access = Access { offset: run.access.offset + (first * bytes) as i32, ..run.access };
+                this.masked(run.ty, start, run.is_store().then_some(vector), mask, access)
+            };
+            memory.iter().zip((0..).step_by(width as usize)).filter_map(move_one).collect()
+        };
+        let loaded = if has_gaps { moves(self, self.mask) } else { self.under_mask(run, moves) };
+        if run.is_store() {
             return Regs::new();
         }
-        let fields = to_fields(&mut self.b, &memory);
+        let fields = to_fields(&mut self.b, &loaded);
         run.members.iter().map(|&(offset, _)| fields[run.field_at(offset)]).collect()
     }
 }

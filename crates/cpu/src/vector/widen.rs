@@ -56,6 +56,8 @@ pub(super) struct Widener<'a> {
     pub stores: Option<StoreRun>,
     /// Whether a gather may first test if it is something simpler.
     pub tests_gathers: bool,
+    /// How many accesses so far test whether their mask is full.
+    pub mask_tests: usize,
     /// As in [`super::prefetch::Plan`].
     pub is_flood: bool,
     pub notes: Vec<(Span, Note)>,
@@ -75,7 +77,7 @@ impl<'a> Widener<'a> {
         let starts = source.blocks.iter().map(|_| b.f.add_block()).collect();
         let incoming_masks = source.blocks.iter().map(|_| b.f.add_reg(b.f.ty(mask))).collect();
         let (masks, block) = (vec![mask; source.blocks.len()].into(), Block::ENTRY);
-        let (vectors, kept, carriers, stores, notes, tests_gathers, is_flood) = Default::default();
+        let (vectors, kept, carriers, stores, notes, tests_gathers, mask_tests, is_flood) = Default::default();
         let entry_mask = mask;
         Self {
             source,
@@ -97,6 +99,7 @@ impl<'a> Widener<'a> {
             masks,
             stores,
             tests_gathers,
+            mask_tests,
             is_flood,
             notes,
         }
