@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef float Vector __attribute__((vector_size(64)));
-enum { CHAINS = 8, STEPS = 20000000, VECTORS = 1 << 22, TRIES = 10 };
+// A vector is one of the widest registers: a longer one would be kept in memory.
+typedef float Vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+enum { CHAINS = 8, STEPS = 20000000, VECTORS = (1 << 28) / sizeof(Vector), TRIES = 10 };
 
 // Independent chains of multiply-adds, enough to hide their latency. Gives the operations done.
 static double arithmetic(const Vector *data) {
@@ -17,7 +18,7 @@ static double arithmetic(const Vector *data) {
         for (int i = 0; i < CHAINS; i++)
             x[i] = x[i] * factor + factor;
     volatile Vector sum = x[0] + x[1] + x[2] + x[3] + x[4] + x[5] + x[6] + x[7];
-    return (void)sum, 2.0 * 16 * CHAINS * STEPS;
+    return (void)sum, 2.0 * sizeof(Vector) / sizeof(float) * CHAINS * STEPS;
 }
 
 // Four streams, which keep more loads in flight than one. Gives the bytes read.
