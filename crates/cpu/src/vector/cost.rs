@@ -78,7 +78,7 @@ fn scalar_cost(unit: &Unit, inst: &Inst) -> f64 {
 }
 
 pub struct Model<'a> {
-    unit: &'a Unit,
+    pub unit: &'a Unit,
     pub function: &'a Function,
     pub divergence: &'a Divergence<'a>,
     pub isa: Isa,

@@ -5,6 +5,7 @@
 //! one work-item.
 
 mod arithmetic;
+mod chains;
 mod cost;
 mod divergence;
 mod gather;
@@ -138,7 +139,9 @@ impl Job<'_> {
         let divergence = Divergence::new(&function, &structure, across).ok_or(TANGLED)?;
         let schedule = Schedule::new(&function, &divergence).ok_or(TANGLED)?;
         let Across::Vector { dim, lane, lanes } = across else { unreachable!("`spread` gives a vector") };
-        let model = cost::Model::new(self.unit, &function, &divergence, self.config.isa, width);
+        let isa = self.config.isa;
+        let function = cost::Model::new(self.unit, &function, &divergence, isa, width).in_batches().unwrap_or(function);
+        let model = cost::Model::new(self.unit, &function, &divergence, isa, width);
         let keeps_order = model.waits_on_latency();
         let mut widener = Widener::new(&model, &schedule, lanes, lane);
         let is_gather = |inst: &&Inst| {

@@ -13,7 +13,13 @@ use crate::{
 const LONG_BLOCK: usize = 256;
 const LONGEST_CODE: usize = 8000;
 /// To spill values that live no longer than this would take a good part of all the instructions.
-const BRIEF_LIFE: usize = 64;
+pub const BRIEF_LIFE: usize = 64;
+
+/// In cycles: of most arithmetic, and of a division or a root.
+const LATENCY: usize = 3;
+const SLOW_LATENCY: usize = 15;
+/// The values, in registers or spilled, of enough chains to keep the divider busy.
+const SLOW_CHAIN_ROOM: u32 = 30;
 
 impl Model<'_> {
     /// Each further register for a value is an independent chain of instructions, which hides the latency of the
@@ -34,6 +40,7 @@ impl Model<'_> {
         let share = |width, longest, room: u32| self.pressure(hottest, width, longest).max(1.0) / f64::from(room);
         let fullness = |width| match long {
             Some(_) => share(width, usize::MAX, 2 * file).max(share(width, BRIEF_LIFE, usable)),
+            None if self.is_one_slow_chain(hottest) => share(width, usize::MAX, usable.max(SLOW_CHAIN_ROOM)),
             None => share(width, usize::MAX, usable),
         };
         let full = fullness(self.width);
@@ -47,7 +54,7 @@ impl Model<'_> {
         self.long_arithmetic(&self.hottest()).is_some()
     }
 
-    fn hottest(&self) -> Vec<Block> {
+    pub fn hottest(&self) -> Vec<Block> {
         let (structure, counts) = (self.divergence.structure, self.frequencies());
         // Each loop without those inside it, and what is in none.
         let mut parts: Arena<Block, (f64, Vec<Block>)> = vec![Default::default(); counts.len()].into();
@@ -63,7 +70,7 @@ impl Model<'_> {
 
     /// The length of a loop that is mostly one long block with few loads and stores. The processor cannot overlap its
     /// trips, so it waits on latency, and has time to spare for spills.
-    fn long_arithmetic(&self, blocks: &[Block]) -> Option<usize> {
+    pub fn long_arithmetic(&self, blocks: &[Block]) -> Option<usize> {
         let code = || blocks.iter().map(|&block| &self.function.blocks[block].insts);
         let (length, longest) = (code().map(Vec::len).sum(), code().map(Vec::len).max()?);
         let accesses = code().flatten().filter(|inst| !inst.op.is_pure()).count();
@@ -71,9 +78,27 @@ impl Model<'_> {
         (is_long && 16 * accesses <= length && !self.divergence.flow[blocks[0]].loop_diverges).then_some(length)
     }
 
+    /// Whether each trip of a loop waits for the last one's divisions or roots, so long that spills fit in the wait.
+    fn is_one_slow_chain(&self, blocks: &[Block]) -> bool {
+        let (phis, mut work) = (&self.function.blocks[blocks[0]].phis, 0);
+        // When each value that depends on the last trip is ready, and whether something slow led to it.
+        let mut ready: FxHashMap<Reg, (usize, bool)> = FxHashMap::default();
+        let varies = |reg: Reg| self.divergence.shapes[reg].is_varying();
+        ready.extend(phis.iter().filter(|phi| varies(phi.result)).map(|phi| (phi.result, (0, false))));
+        for inst in blocks.iter().flat_map(|&block| &self.function.blocks[block].insts) {
+            work += usize::from(inst.results.iter().any(|&result| varies(result)));
+            if let Some(&(start, was_slow)) = inst.args.iter().filter_map(|arg| ready.get(arg)).max() {
+                let end = start + if inst.op.is_slow() { SLOW_LATENCY } else { LATENCY };
+                ready.extend(inst.results.iter().map(|&result| (result, (end, was_slow || inst.op.is_slow()))));
+            }
+        }
+        let mut carried = phis.iter().flat_map(|phi| &phi.incoming).filter_map(|(_, value)| ready.get(value));
+        carried.any(|&(cycles, was_slow)| was_slow && cycles >= 3 * work)
+    }
+
     /// The most vector registers that are alive at once in a loop, or in a function without one, among the values that
     /// live for at most `longest` instructions.
-    fn pressure(&self, blocks: &[Block], width: u32, longest: usize) -> f64 {
+    pub fn pressure(&self, blocks: &[Block], width: u32, longest: usize) -> f64 {
         // What comes from before the loop can be an operand in memory at no cost. What goes round it is alive to the end.
         let mut ranges: FxHashMap<Reg, (usize, usize)> = FxHashMap::default();
         let mut now = 0;

@@ -141,6 +141,28 @@ fn many_chains_of_arithmetic_are_not_widened_into_spills() {
 }
 
 #[test]
+fn a_loop_that_waits_on_divisions_is_widened_even_into_spills() {
+    let text = explanation(
+        "double x = in[i], y = in[i + 1], u = 0, v = 1;
+         for (int j = 0; j < n; j++) { double r = 1 / sqrt(x * x + y * y); u -= r * x; v -= r * y; x += u; y += v; }
+         out[i] = x + y;",
+    );
+    let width = if Isa::detect() == Isa::Avx512 { 32 } else { 16 };
+    assert!(text.contains(&format!(" {width} work-items wide")), "{text}");
+}
+
+#[test]
+fn only_reads_that_are_far_apart_count_as_a_flood() {
+    let width_of = |step: u32| {
+        let reads: String = (0..9).map(|index| format!(" + in[i + {}]", index * step)).collect();
+        let text = explanation(&format!("out[i] = get_local_id(0) {reads};"));
+        text.split(" work-items wide").next().unwrap().rsplit(' ').next().unwrap().parse::<u32>().unwrap()
+    };
+    let natural = Isa::detect().vector_bytes() / 4;
+    assert_eq!([1, 256].map(width_of), [2 * natural, natural]);
+}
+
+#[test]
 fn a_group_may_wait_for_an_earlier_one() {
     let statements = "volatile global uint *done = out + get_group_id(0);
          if (get_local_id(0) == 0) { while (i && !atomic_or(done - 1, 0)) {} atomic_xchg(done, 1); }";

@@ -71,6 +71,36 @@ fn more_chains_of_arithmetic_than_registers() {
 }
 
 #[test]
+fn chains_that_start_together_meet_at_the_end_or_go_round_a_loop() {
+    let rounds = "x = x * y + 3; y = y * x + x;".repeat(12);
+    let sum = "uint4 t = y.lo.lo + y.lo.hi + y.hi.lo + y.hi.hi; out[i] = t.x + t.y + t.z + t.w;";
+    for ty in ["uint16", "ulong16"] {
+        let start = format!("{ty} x = convert_{ty}(vload16(i % 8, in)), y = in[i] * 5;");
+        for middle in [
+            rounds.clone(),
+            format!("for (int j = 0; j < n; j++) {{ {rounds} }}"),
+            format!("{rounds} x = x.sfedcba9876543210; out[300 + i] = x.s3; {rounds}"),
+        ] {
+            agree(&format!("{start} {middle} {{ uint16 z = convert_uint16(y), y = z; {sum} }}"));
+        }
+    }
+}
+
+#[test]
+fn masks_that_are_full_in_some_vectors() {
+    for ty in ["uchar", "ushort", "uint", "ulong"] {
+        agree(&format!(
+            "global {ty} *to = (global {ty} *)out; global const {ty} *from = (global const {ty} *)in;
+             if (i != n && i < 140) {{
+                 to[i] = from[i] + from[400 - i];
+                 to[600 - i] = i;
+                 vstore3(vload3(i, from).zxy, i, to + 700);
+             }}"
+        ));
+    }
+}
+
+#[test]
 fn division_by_varying_numbers() {
     agree(
         "uint a = in[i], b = in[i + 1] >> i % 32 | 1; ulong wide = i < 100 ? a >> 1 : (ulong)a << 20;
@@ -185,6 +215,10 @@ fn prefetching_for_a_group_that_does_not_exist_is_harmless() {
          for (int j = 0; j < 8; j++) sum += vload4((group > 2) * 500000000L + (group * 8 + j) * 16 + x, in);
          vstore4(sum, i, out);";
     agree_on(reads, NdRange::new(&[48], &[16]), 0, &CONFIGS);
+    let flood = "int group = get_group_id(0), x = get_local_id(0); uint sum = 0;
+         for (int j = 0; j < 9; j++) sum += in[(group > 2) * 500000000L + (group * 9 + j) * 64 + x];
+         out[i] = sum;";
+    agree_on(flood, NdRange::new(&[192], &[64]), 0, &CONFIGS);
 }
 
 #[test]
