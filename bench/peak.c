@@ -6,7 +6,14 @@
 #include <string.h>
 
 // A vector is one of the widest registers: a longer one would be kept in memory.
-typedef float Vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+#if defined __AVX512F__
+#define REGISTER_BYTES 64
+#elif defined __AVX__
+#define REGISTER_BYTES 32
+#else
+#define REGISTER_BYTES 16
+#endif
+typedef float Vector __attribute__((vector_size(REGISTER_BYTES)));
 enum { CHAINS = 8, STEPS = 20000000, VECTORS = (1 << 28) / sizeof(Vector), TRIES = 10 };
 
 // Independent chains of multiply-adds, enough to hide their latency. Gives the operations done.
