@@ -71,8 +71,7 @@ impl Widener<'_> {
         if self.b.f.known(self.mask).is_some() {
             return lane_by_lane(self);
         }
-        let idle = self.b.not(self.mask);
-        let some_idle = self.any(idle);
+        let some_idle = self.any_idle();
         self.either(
             some_idle,
             |this, some_idle| if some_idle { this.gather(run, relative) } else { lane_by_lane(this) },

@@ -238,8 +238,7 @@ impl Widener<'_> {
             return moves(self, self.mask);
         }
         self.mask_tests += 1;
-        let (idle, full) = (self.b.not(self.mask), self.b.like(self.mask, 1));
-        let some_idle = self.any(idle);
+        let (some_idle, full) = (self.any_idle(), self.b.like(self.mask, 1));
         self.either(some_idle, |this, some_idle| moves(this, if some_idle { this.mask } else { full }))
     }
 

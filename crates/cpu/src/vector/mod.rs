@@ -139,9 +139,12 @@ impl Job<'_> {
         let divergence = Divergence::new(&function, &structure, across).ok_or(TANGLED)?;
         let schedule = Schedule::new(&function, &divergence).ok_or(TANGLED)?;
         let Across::Vector { dim, lane, lanes } = across else { unreachable!("`spread` gives a vector") };
-        let isa = self.config.isa;
-        let function = cost::Model::new(self.unit, &function, &divergence, isa, width).in_batches().unwrap_or(function);
-        let model = cost::Model::new(self.unit, &function, &divergence, isa, width);
+        let model = cost::Model::new(self.unit, &function, &divergence, self.config.isa, width);
+        let batched = model.in_batches();
+        let model = match &batched {
+            Some(batched) => cost::Model::new(self.unit, batched, &divergence, self.config.isa, width),
+            None => model,
+        };
         let keeps_order = model.waits_on_latency();
         let mut widener = Widener::new(&model, &schedule, lanes, lane);
         let is_gather = |inst: &&Inst| {

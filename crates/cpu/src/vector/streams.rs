@@ -80,7 +80,6 @@ impl<'a> Streams<'a> {
     }
 
     fn constant(&self, reg: Reg) -> Option<i64> {
-        let spare = 64 - 8 * self.function.scalar(reg).bytes();
-        self.function.known(reg).map(|bits| (bits << spare) as i64 >> spare)
+        self.function.known(reg).map(|bits| self.function.scalar(reg).signed(bits))
     }
 }

@@ -252,6 +252,11 @@ impl<'a> Widener<'a> {
         self.b.compare_with(CompareOp::Ne, bits, 0)
     }
 
+    pub fn any_idle(&mut self) -> Reg {
+        let idle = self.b.not(self.mask);
+        self.any(idle)
+    }
+
     /// Whether `cond` holds in some active lane.
     pub fn any_active(&mut self, cond: Reg) -> Reg {
         let active = self.b.binary(BinaryOp::And, cond, self.mask);
